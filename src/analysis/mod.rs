@@ -1,0 +1,1 @@
+//! Bindings, constants, guards and local flow, on the common syntax form.

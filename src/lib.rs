@@ -1,0 +1,18 @@
+//! A pull-request reviewer for self-hosted Gitea and Forgejo. `docs/architecture.md` is the map.
+
+pub mod analysis;
+pub mod change;
+pub mod checks;
+pub mod cli;
+pub mod config;
+pub mod finding;
+pub mod forge;
+pub mod git;
+pub mod model;
+pub mod report;
+pub mod review;
+pub mod secrets;
+pub mod service;
+pub mod setup;
+pub mod store;
+pub mod syntax;

@@ -1,0 +1,1 @@
+//! A review as text. The only place that escapes.

@@ -1,0 +1,1 @@
+//! The long-running service: routes, triggers and the worker.

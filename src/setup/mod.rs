@@ -1,0 +1,1 @@
+//! Connecting to a forge, and finding what is wrong with the connection.

@@ -1,0 +1,1 @@
+//! Source files, parsed and lowered to one common form.

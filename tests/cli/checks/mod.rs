@@ -1,0 +1,1 @@
+//! The checks, through the command line.

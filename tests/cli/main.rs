@@ -1,0 +1,8 @@
+//! Tests that need nothing but Git.
+#![allow(clippy::unwrap_used)]
+
+mod checks;
+mod model;
+mod review;
+#[path = "../support/mod.rs"]
+mod support;

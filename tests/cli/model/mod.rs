@@ -1,0 +1,1 @@
+//! Reviews with a scripted model.

@@ -1,0 +1,1 @@
+//! `proofmark review`: changes, skips, formats and errors.

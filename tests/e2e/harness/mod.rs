@@ -1,0 +1,1 @@
+//! Throwaway forges, model servers and browsers.

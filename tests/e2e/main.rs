@@ -1,0 +1,9 @@
+//! Tests on a real forge, Ollama and Chromium. `tests/run` provides them.
+#![allow(clippy::unwrap_used)]
+
+mod harness;
+mod model;
+mod service;
+mod setup;
+#[path = "../support/mod.rs"]
+mod support;

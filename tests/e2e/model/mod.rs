@@ -1,0 +1,1 @@
+//! Reviews with a real model server.

@@ -1,0 +1,1 @@
+//! A model server that gives exact answers and faults.
