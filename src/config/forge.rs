@@ -1,19 +1,68 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use secrecy::SecretString;
+use anyhow::{Context, Result, bail, ensure};
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use url::Url;
+
+use super::Config;
+use crate::change::Text;
 
 /// `[forge]`
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ForgeConfig {
+    /// Where this machine reaches the forge. Links for people come from the forge itself.
     pub url: Url,
-    pub token: Option<SecretString>,
-    pub token_file: Option<PathBuf>,
-    pub webhook_secret: Option<SecretString>,
-    pub webhook_secret_file: Option<PathBuf>,
+    token: Option<SecretString>,
+    token_file: Option<PathBuf>,
+    webhook_secret: Option<SecretString>,
+    webhook_secret_file: Option<PathBuf>,
+    /// Certificates of a private authority, in PEM form.
+    pub ca_file: Option<PathBuf>,
     /// Only these owners' repositories are reviewed; empty means everyone's.
     #[serde(default)]
     pub owners: Vec<String>,
+}
+
+impl ForgeConfig {
+    pub fn token(&self) -> Result<SecretString> {
+        secret("token", self.token.as_ref(), self.token_file.as_deref())
+    }
+
+    pub fn webhook_secret(&self) -> Result<SecretString> {
+        secret("webhook_secret", self.webhook_secret.as_ref(), self.webhook_secret_file.as_deref())
+    }
+
+    pub fn allows_owner(&self, owner: &str) -> bool {
+        self.owners.is_empty() || self.owners.iter().any(|name| name.eq_ignore_ascii_case(owner))
+    }
+}
+
+impl Config {
+    /// For the commands that talk to a forge.
+    pub fn required_forge(&self) -> Result<&ForgeConfig> {
+        self.forge.as_ref().context(
+            "the settings name no forge; pass the file that `proofmark setup` wrote with --config",
+        )
+    }
+}
+
+fn secret(key: &str, value: Option<&SecretString>, file: Option<&Path>) -> Result<SecretString> {
+    let secret = match (value, file) {
+        (Some(value), None) => value.clone(),
+        (None, Some(file)) => {
+            let bytes = std::fs::read(file).with_context(|| {
+                format!("cannot read {}; correct `{key}_file` under [forge]", file.display())
+            })?;
+            Text::decode(&bytes).as_str().trim().into()
+        }
+        (Some(_), Some(_)) => bail!("[forge] has both `{key}` and `{key}_file`; remove one"),
+        (None, None) => bail!("[forge] has no `{key}`; add it, or run `proofmark setup`"),
+    };
+    ensure!(
+        !secret.expose_secret().is_empty(),
+        "`{key}` under [forge] is empty; fill it in, or run `proofmark setup`"
+    );
+    Ok(secret)
 }

@@ -1,0 +1,1 @@
+//! The calls that need more rights than the bot has.
