@@ -23,8 +23,8 @@ need() {
   for program; do
     have "$program" && continue
     say "Installing $program"
-    "install_${program//-/_}" >&2 && have "$program" ||
-      die "cannot install $program: install it yourself, put it on PATH and run this again"
+    "install_${program//-/_}" >&2 || true
+    have "$program" || die "cannot install $program: install it yourself, put it on PATH and run this again"
   done
 }
 

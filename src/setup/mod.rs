@@ -1,1 +1,5 @@
-//! Connecting to a forge, and finding what is wrong with the connection.
+//! Connecting to a forge, and finding out what is wrong with the connection.
+
+mod beacon;
+
+pub use beacon::{BEACON_INTERVAL, Beacon, ModelState};
