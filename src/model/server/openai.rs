@@ -1,0 +1,113 @@
+//! The OpenAI chat API, as llama-server and vLLM serve it.
+
+use std::sync::atomic::Ordering;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    Failure, Http, Model, Reply, Request, Server, Token, Turn, Unavailable, ask_for_probabilities,
+    ollama,
+};
+use crate::config::ModelConfig;
+use crate::finding::Digest;
+
+const NAMES_SHOWN: usize = 5;
+
+#[derive(Deserialize)]
+struct Listing {
+    data: Vec<Listed>,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    id: String,
+    owned_by: Option<String>,
+    /// llama-server's sizes of the weights.
+    #[serde(default)]
+    meta: Value,
+    /// Where vLLM loaded them from.
+    #[serde(default)]
+    root: Value,
+}
+
+#[derive(Deserialize)]
+struct Completion {
+    choices: Vec<Choice>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    message: Turn,
+    finish_reason: Option<String>,
+    logprobs: Option<Probabilities>,
+}
+
+#[derive(Deserialize)]
+struct Probabilities {
+    content: Option<Vec<Token>>,
+}
+
+/// The address may be written with or without its version.
+fn route(http: &Http, name: &str) -> String {
+    if http.base.path().ends_with("/v1/") { name.to_owned() } else { format!("v1/{name}") }
+}
+
+pub async fn find(http: &Http, config: &ModelConfig) -> Result<Model, Unavailable> {
+    ollama::refuse_cloud_name(config)?;
+    let models = http.list::<Listing>(&route(http, "models")).await?.data;
+    let spellings = [config.name.clone(), format!("{}:latest", config.name)];
+    let listed = match models.as_slice() {
+        // llama-server answers with its one model, whatever name is asked for.
+        [only] if only.owned_by.as_deref() == Some("llamacpp") => Some(only),
+        _ => models.iter().find(|model| spellings.contains(&model.id)),
+    };
+    let listed = listed.ok_or_else(|| {
+        let names: Vec<_> = models.iter().take(NAMES_SHOWN).map(|model| &model.id).collect();
+        Unavailable::Missing {
+            name: config.name.clone(),
+            remedy: format!("load it, or set `name` under [model] to one of {names:?}"),
+        }
+    })?;
+    let weights = json!([listed.root, listed.meta["n_params"], listed.meta["size"]]).to_string();
+    let name = if spellings.contains(&listed.id) { &config.name } else { &listed.id };
+    Ok(Model { name: name.clone(), digest: Digest::of([&listed.id, &weights]) })
+}
+
+pub async fn chat(server: &Server, request: Request<'_>) -> Result<Reply, Failure> {
+    let mut basic = server.body(request);
+    basic["max_tokens"] = json!(request.max_tokens);
+    basic["temperature"] = json!(0);
+    if !request.stop.is_empty() {
+        basic["stop"] = json!(request.stop);
+    }
+    if !server.is_basic.load(Ordering::Relaxed) {
+        match complete(server, &with_options(basic.clone(), request)).await {
+            Err(Failure::Status { status: 400 | 422, .. }) => {}
+            result => return result,
+        }
+    }
+    let reply = complete(server, &basic).await?;
+    server.is_basic.store(true, Ordering::Relaxed);
+    Ok(reply)
+}
+
+fn with_options(mut body: Value, request: Request<'_>) -> Value {
+    body["chat_template_kwargs"] = json!({ "enable_thinking": false });
+    if let Some(schema) = request.schema {
+        let form = json!({ "name": "answer", "strict": true, "schema": schema });
+        body["response_format"] = json!({ "type": "json_schema", "json_schema": form });
+    }
+    if request.wants_probabilities {
+        ask_for_probabilities(&mut body);
+    }
+    body
+}
+
+async fn complete(server: &Server, body: &Value) -> Result<Reply, Failure> {
+    let path = route(&server.http, "chat/completions");
+    let completion: Completion = server.http.post(&path, body).await?;
+    let choice = completion.choices.into_iter().next().ok_or(Failure::Unreadable)?;
+    let reason = choice.finish_reason.ok_or(Failure::Cut)?;
+    Ok(choice.message.into_reply(Some(&reason), choice.logprobs.and_then(|all| all.content)))
+}
