@@ -281,7 +281,8 @@ async fn respond(
 
 fn pull(shared: Arc<Shared>) -> Response {
     shared.state().pulls += 1;
-    let layer = |done| json!({ "status": "pulling", "digest": "a", "total": 100, "completed": done });
+    let layer =
+        |done| json!({ "status": "pulling", "digest": "a", "total": 100, "completed": done });
     let start = stream::iter([json!({ "status": "pulling manifest" }), layer(0), layer(43)]);
     let end = stream::once(async move {
         shared.released().await;
