@@ -1,0 +1,40 @@
+//! `scheme://user:password@host`
+
+use super::{Kind, Secret, character_classes, placeholder};
+
+const LONGEST_AUTHORITY: usize = 512;
+
+pub(super) fn find(text: &str) -> impl Iterator<Item = Secret> {
+    text.match_indices("://").filter_map(move |(at, separator)| {
+        let start = at + separator.len();
+        let rest = &text[start..text.floor_char_boundary(start + LONGEST_AUTHORITY)];
+        let authority = rest.split(|c: char| c.is_whitespace() || "/\"'`\\".contains(c)).next()?;
+        let (credentials, host) = authority.rsplit_once('@')?;
+        let (user, password) = credentials.split_once(':')?;
+        let host = host.split(|c: char| !c.is_alphanumeric() && !"-._".contains(c)).next()?;
+        if user.contains(['?', '#', '[', '(', '{']) && !user.ends_with(['}', ')'])
+            || is_port(password)
+        {
+            return None;
+        }
+        if placeholder::is_made_up_password(password, user) {
+            return None;
+        }
+        let is_strong = password.len() >= 8 && character_classes(password) > 1;
+        let kind =
+            Kind::UrlPassword { is_strong, is_for_real_host: is_real(&host.to_ascii_lowercase()) };
+        let part = start + user.len() + 1..start + credentials.len();
+        Some(Secret { kind, start: part.start, parts: vec![part] })
+    })
+}
+
+/// As in `http://host:8080?to=a@b`.
+fn is_port(password: &str) -> bool {
+    password.split(['?', '#', ',', ';']).next().is_some_and(|port| port.parse::<u16>().is_ok())
+}
+
+fn is_real(host: &str) -> bool {
+    const STAND_INS: &[&str] =
+        &["example", "test", "invalid", "localhost", "foo", "domain", "host", "127"];
+    host.contains('.') && !host.split('.').any(|label| STAND_INS.contains(&label))
+}
