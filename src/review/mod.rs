@@ -2,4 +2,4 @@
 
 mod value;
 
-pub use value::{FileRow, FileStatus, ModelUse, Review};
+pub use value::{ChecksUse, FileRow, FileStatus, ModelUse, Review};

@@ -25,6 +25,7 @@ pub struct FileRow {
     /// Why the status is not `Reviewed`.
     pub reason: Option<Message>,
     pub summary: Option<Message>,
+    pub checks: ChecksUse,
     /// Pieces that a model should read; none in a manifest or a skipped file.
     pub pieces: usize,
     pub pieces_read: usize,
@@ -39,6 +40,15 @@ pub enum FileStatus {
     Partial,
     ChecksOnly,
     Skipped,
+}
+
+/// Whether the checks that need a syntax tree read a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChecksUse {
+    NotSource,
+    Ran,
+    Failed,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,44 @@
+//! What was read and what was not, as every format says it.
+
+use crate::finding::Message;
+use crate::review::{ChecksUse, FileRow, FileStatus, ModelUse, Review};
+
+/// The sentences under a review.
+pub(super) fn sentences(review: &Review) -> Vec<Message> {
+    let count = |checks| review.files.iter().filter(|file| file.checks == checks).count();
+    let (read, failed) = (count(ChecksUse::Ran), count(ChecksUse::Failed));
+    let pieces: usize = review.files.iter().map(|file| file.pieces).sum();
+    let pieces_read = review.files.iter().map(|file| file.pieces_read).sum();
+    let model = match &review.model {
+        ModelUse::Off => Message::new("coverage.no-model"),
+        ModelUse::Unavailable { why } => {
+            Message::new("coverage.model-unavailable").message("why", why.clone())
+        }
+        ModelUse::Used { name } => Message::new("coverage.model")
+            .code("name", name)
+            .number("read", pieces_read)
+            .number("pieces", pieces),
+    };
+    vec![Message::new("coverage.checks").number("read", read).number("files", read + failed), model]
+}
+
+/// What a row says besides its summary. That no model ran at all is said once, not in every row.
+pub(super) fn remark(file: &FileRow, model: &ModelUse) -> Option<Message> {
+    let reason = file.reason.clone()?;
+    match file.status {
+        FileStatus::Skipped => Some(Message::new("row.skipped").message("reason", reason)),
+        _ if file.checks == ChecksUse::Failed
+            || file.has_gap && matches!(model, ModelUse::Used { .. }) =>
+        {
+            Some(reason)
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn name(file: &FileRow) -> Message {
+    match &file.renamed_from {
+        Some(old) => Message::new("row.renamed").code("old", old).code("new", &file.path),
+        None => Message::new("row.path").code("path", &file.path),
+    }
+}
