@@ -1,16 +1,25 @@
 //! The operator's settings.
 
+mod audit;
 mod forge;
 mod model;
+mod places;
+mod secret;
 mod server;
+pub mod toml_file;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+pub use audit::*;
 pub use forge::*;
 pub use model::*;
+pub use places::{cache_dir, default_path};
+pub use secret::value_or_file;
 use serde::Deserialize;
 pub use server::*;
+
+use crate::change::Text;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -18,17 +27,25 @@ pub struct Config {
     pub server: ServerConfig,
     pub forge: Option<ForgeConfig>,
     pub model: ModelConfig,
+    pub audit: AuditConfig,
     /// The file that these settings came from.
     #[serde(skip)]
     pub path: Option<PathBuf>,
 }
 
 impl Config {
+    /// From the named file, else from the one that `setup` writes, else the defaults.
+    pub fn find(named: Option<&Path>) -> Result<Self> {
+        let usual = default_path();
+        named.or(usual.exists().then_some(&usual)).map_or_else(|| Ok(Self::default()), Self::load)
+    }
+
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes =
-            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let config: Self = toml::from_str(crate::change::Text::decode(&bytes).as_str())
-            .map_err(|error| anyhow!("{}", error.message()))?;
+        let bytes = std::fs::read(path)
+            .map_err(|error| anyhow!("{error}; pass a readable file with --config"))
+            .with_context(|| format!("cannot read the settings in {}", path.display()))?;
+        let config = toml_file::parse(&Text::decode(&bytes))
+            .map_err(|fault| anyhow!("{}:{}: {}", path.display(), fault.line, fault.explanation))?;
         Ok(Self { path: Some(path.to_owned()), ..config })
     }
 }

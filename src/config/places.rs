@@ -1,0 +1,24 @@
+//! Where settings and caches live when nobody says.
+
+use std::path::PathBuf;
+
+pub fn default_path() -> PathBuf {
+    let is_system =
+        rustix::process::geteuid().is_root() && named_folder("XDG_CONFIG_HOME").is_none();
+    let folder = if is_system { "/etc".into() } else { user_folder("XDG_CONFIG_HOME", ".config") };
+    folder.join("proofmark/config.toml")
+}
+
+/// For every command but `serve`.
+pub fn cache_dir() -> PathBuf {
+    user_folder("XDG_CACHE_HOME", ".cache").join("proofmark")
+}
+
+fn named_folder(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute())
+}
+
+fn user_folder(variable: &str, under_home: &str) -> PathBuf {
+    named_folder(variable)
+        .unwrap_or_else(|| std::env::home_dir().unwrap_or_else(|| "/".into()).join(under_home))
+}
