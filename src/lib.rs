@@ -1,10 +1,12 @@
 //! A pull-request reviewer for self-hosted Gitea and Forgejo. `docs/architecture.md` is the map.
 
 pub mod analysis;
+pub mod audit;
 pub mod change;
 pub mod checks;
 pub mod cli;
 pub mod config;
+pub mod deps;
 pub mod finding;
 pub mod forge;
 pub mod git;

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 use anyhow::{Result, ensure};
 
 use super::attributes::{Attributes, Marks};
-use super::{ChangeKind, FileChange, Skip, Text, skip};
+use super::{ChangeKind, FileChange, Skip, Text, names, skip};
 use crate::finding::Digest;
 use crate::git::{Content, Delta, EntryKind, Objects, Repo, Version};
 
@@ -27,6 +27,7 @@ pub struct Change {
     pub merge_base: Option<String>,
     /// The change's last commit.
     pub head: Option<String>,
+    /// In the order of their paths.
     pub entries: Vec<Entry>,
 }
 
@@ -57,6 +58,12 @@ impl Change {
         })
     }
 
+    pub fn file(&self, path: &str) -> Option<&FileChange> {
+        let index =
+            self.entries.binary_search_by(|entry| entry.file.path.as_str().cmp(path)).ok()?;
+        Some(&self.entries[index].file)
+    }
+
     /// The files of a checkout that has no commit yet.
     pub fn load_first_commit(repo: &Repo) -> Result<Self> {
         Ok(Self {
@@ -75,7 +82,10 @@ fn entries(repo: &Repo, base: Option<&str>, deltas: &[Delta]) -> Result<Vec<Entr
     );
     let mut loader =
         Loader { objects: repo.objects(), base, attributes: HashMap::new(), room: LARGEST_CHANGE };
-    deltas.iter().filter_map(|delta| loader.entry(delta).transpose()).collect()
+    let mut entries: Vec<Entry> =
+        deltas.iter().filter_map(|delta| loader.entry(delta).transpose()).collect::<Result<_>>()?;
+    entries.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+    Ok(entries)
 }
 
 struct Loader<'a> {
@@ -89,7 +99,7 @@ struct Loader<'a> {
 impl Loader<'_> {
     /// Nothing for a file on disk that was only touched.
     fn entry(&mut self, delta: &Delta) -> Result<Option<Entry>> {
-        let Some(new) = &delta.new else { return Ok(unread(delta, Skip::Deleted)) };
+        let Some(new) = &delta.new else { return self.deleted(delta) };
         let renamed_from = renamed_from(delta);
         let old = delta.old.as_ref();
         let same_but_for = |old: &Version| match () {
@@ -122,6 +132,19 @@ impl Loader<'_> {
             _ => skip::not_written_by_hand(&file, self.marks(&old.unwrap_or(new).path)?),
         };
         Ok(Some(Entry { digest: file.digest(), file, skip }))
+    }
+
+    /// It is not reviewed, but other files may have taken over its code or still depend on it.
+    fn deleted(&mut self, delta: &Delta) -> Result<Option<Entry>> {
+        let Some((old, entry)) = delta.old.as_ref().zip(unread(delta, Skip::Deleted)) else {
+            return Ok(None);
+        };
+        // Throwing out a vendored tree must not use up the room for files that are read.
+        let is_worth_reading =
+            names::reasons_to_skip(&old.path).next().is_none() && self.room > LARGEST_CHANGE / 2;
+        let text =
+            if is_worth_reading { self.text(old)?.unwrap_or_default() } else { Text::default() };
+        Ok(Some(Entry { file: FileChange::new(&old.path, Some(text), None), ..entry }))
     }
 
     fn text(&mut self, version: &Version) -> Result<Result<Text, Skip>> {

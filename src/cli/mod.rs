@@ -1,17 +1,21 @@
 //! The command line: one file a command.
 
+mod audit;
 mod doctor;
 mod eval;
 mod job;
+mod progress;
 mod review;
 mod rules;
 mod serve;
 mod setup;
+mod verify;
 
+use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
 use crate::config::Config;
@@ -41,6 +45,10 @@ enum Command {
     Rules(rules::Args),
     /// Measure how well the configured model finds bugs
     Eval(eval::Args),
+    /// Write an SBOM, the known vulnerabilities and an evidence pack
+    Audit(audit::Args),
+    /// Check that an evidence pack is as it was written
+    Verify(verify::Args),
     /// One review for the service, in a process of its own
     #[command(hide = true)]
     Job(job::Args),
@@ -48,14 +56,14 @@ enum Command {
 
 pub fn main() -> ExitCode {
     run(Cli::parse()).unwrap_or_else(|error| {
-        eprintln!("proofmark: {error:#}");
+        eprintln!("proofmark: {}", crate::report::one_line(&format!("{error:#}")));
         ExitCode::from(2)
     })
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn run(cli: Cli) -> Result<ExitCode> {
-    let config = || cli.config.as_deref().map_or_else(|| Ok(Config::default()), Config::load);
+    let config = || Config::find(cli.config.as_deref());
     match cli.command {
         Command::Review(args) => review::run(args, config()?).await,
         Command::Setup(args) => setup::run(*args, cli.config.as_deref()).await,
@@ -63,6 +71,17 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args, config()?).await,
         Command::Rules(args) => rules::run(args),
         Command::Eval(args) => eval::run(args, config()?).await,
+        Command::Audit(args) => audit::run(args, config()?).await,
+        Command::Verify(args) => verify::run(args, config()?).await,
         Command::Job(args) => job::run(args, config()?).await,
+    }
+}
+
+/// Writes a command's result, in colour where the output shows it.
+fn print(text: &str) -> Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        // The reader has seen enough, as with `| head`.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the result"),
     }
 }

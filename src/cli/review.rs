@@ -1,9 +1,97 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub async fn run(
-    _args: Args,
-    _config: crate::config::Config,
-) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+use anyhow::{Result, bail};
+
+use super::progress::Bar;
+use crate::change::{Change, Head};
+use crate::config::{self, Config, ModelConfig};
+use crate::finding::Severity;
+use crate::git::Repo;
+use crate::model::{Reader, Unavailable};
+use crate::report::{self, Wording};
+use crate::review::{Checked, ModelUse, Review};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A checkout or a bare repository; it is never written to
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    /// The branch that the change is for [default: the default branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The change's last commit [default: the current branch and its uncommitted edits]
+    #[arg(long, value_name = "REV")]
+    head: Option<String>,
+    /// Run the checks alone
+    #[arg(long)]
+    no_model: bool,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Exit with status 1 if a finding is at least this severe
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    fail_on: Option<Severity>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Markdown,
+    Sarif,
+}
+
+pub async fn run(args: Args, config: Config) -> Result<ExitCode> {
+    let wording = Wording::english();
+    let repo = Repo::open(&args.repo)?;
+    let change = load_change(&repo, args.base, args.head)?;
+    let checked = Checked::new(&change, &repo);
+    let mut review = checked.without_model(ModelUse::Off);
+    if config.model.enabled && !args.no_model && review.files.iter().any(|file| file.pieces > 0) {
+        review = with_model(&checked, &config.model, &wording).await?;
+    }
+    super::print(&match args.format {
+        Format::Text => report::terminal::report(&wording, &review, &change),
+        Format::Json => format!("{:#}\n", report::json::report(&wording, &review)),
+        Format::Markdown => report::markdown::document(&wording, &review),
+        Format::Sarif => format!("{:#}\n", report::sarif::report(&wording, &review, &change)),
+    })?;
+    let fails = args
+        .fail_on
+        .is_some_and(|least| review.findings.iter().any(|finding| finding.severity >= least));
+    Ok(ExitCode::from(u8::from(fails)))
+}
+
+fn load_change(repo: &Repo, base: Option<String>, head: Option<String>) -> Result<Change> {
+    let tip = head.clone().unwrap_or_else(|| "HEAD".to_owned());
+    let head = if head.is_none() && repo.has_work_tree() {
+        Head::WorkTree
+    } else {
+        Head::Commit(tip.clone())
+    };
+    match (base, &head) {
+        (Some(base), _) => Change::load(repo, &base, head),
+        (None, Head::WorkTree) if repo.find_commit(&tip)?.is_none() => {
+            Change::load_first_commit(repo)
+        }
+        (None, _) => Change::load(repo, &repo.default_base(&tip)?, head),
+    }
+}
+
+async fn with_model(
+    checked: &Checked<'_>,
+    config: &ModelConfig,
+    wording: &Wording,
+) -> Result<Review> {
+    match Reader::connect(config, &config::cache_dir()).await {
+        Ok(reader) => {
+            let bar = Bar::new(wording);
+            Ok(checked.with_model(&reader, None, &|progress| bar.show(progress)).await)
+        }
+        Err(refused @ Unavailable::Refused { .. }) => bail!("{refused}"),
+        Err(unavailable) => {
+            eprintln!("proofmark: going on with the checks alone: {unavailable}");
+            Ok(checked.without_model(ModelUse::Unavailable { why: unavailable.message() }))
+        }
+    }
 }

@@ -50,11 +50,14 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// Stays the same when the line moves or is indented anew, the file is renamed or the message is
-    /// reworded. Equal lines share it, so count them within a file.
     pub fn fingerprint(&self) -> Digest {
-        let side = if self.side == Side::New { "new" } else { "old" };
-        let code: String = self.quote.split_whitespace().collect();
-        Digest::of([self.rule.as_str(), side, &code])
+        fingerprint(&self.rule, self.side, &self.quote)
     }
+}
+
+/// Stays the same when the line moves or is indented anew, the file is renamed or the message is
+/// reworded. Equal lines share it, so count them within a file.
+pub fn fingerprint(rule: &str, side: Side, line: &str) -> Digest {
+    let side = if side == Side::New { "new" } else { "old" };
+    Digest::of([rule, side, &line.split_whitespace().collect::<String>()])
 }

@@ -18,6 +18,12 @@ pub fn plain(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
+pub fn clipped(text: &str, characters: usize) -> String {
+    text.char_indices()
+        .nth(characters)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 pub fn code(text: &str) -> String {
     let text = plain(text);
     let text = if text.trim().is_empty() { " " } else { text.trim() };

@@ -2,7 +2,11 @@
 
 mod coverage;
 mod escape;
+pub mod json;
 pub mod markdown;
+pub mod sarif;
+pub mod terminal;
 mod wording;
 
+pub use escape::plain as one_line;
 pub use wording::Wording;

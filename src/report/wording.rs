@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use include_dir::{Dir, DirEntry, include_dir};
 use minijinja::{Environment, UndefinedBehavior, Value};
 
-use super::escape;
+use super::escape::{self, clipped};
 use crate::finding::{Arg, Message};
 
 static ENGLISH: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates/en");
@@ -84,12 +84,6 @@ impl Wording {
             (Arg::Message(message), _) => self.render(message, style).into(),
         }
     }
-}
-
-fn clipped(text: &str, characters: usize) -> String {
-    text.char_indices()
-        .nth(characters)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 fn read_folder(folder: &Dir<'_>, templates: &mut HashMap<String, String>) {

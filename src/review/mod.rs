@@ -1,5 +1,10 @@
 //! The pipeline: from a change to a [`Review`].
 
+mod checked;
+mod filter;
+mod history;
+mod row;
 mod value;
 
+pub use checked::Checked;
 pub use value::{ChecksUse, FileRow, FileStatus, ModelUse, Review};

@@ -7,6 +7,7 @@ mod token;
 mod url_password;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub use check::{RULE, findings};
@@ -14,7 +15,8 @@ pub use check::{RULE, findings};
 pub const MASK: &str = "[masked]";
 
 /// The start of a secret is still too much to show from this length on.
-const TELLING_PREFIX: usize = 6;
+const TELLING_PREFIX: usize = 8;
+const SHORTEST_SECRET: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -61,20 +63,40 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
 }
 
-/// Masks an excerpt of `source`, in which a secret may be cut short or have lost the surroundings
-/// that gave it away.
-pub fn mask_excerpt(excerpt: &str, source: &str) -> String {
-    hidden_parts(source).fold(mask(excerpt).into_owned(), |excerpt, part| {
-        let value = &source[part];
-        let Some(prefix) = value.get(..TELLING_PREFIX) else { return excerpt.replace(value, MASK) };
-        let (mut masked, mut rest) = (String::new(), excerpt.as_str());
-        while let Some(at) = rest.find(prefix) {
-            let shared = rest[at..].chars().zip(value.chars()).take_while(|(a, b)| a == b);
-            masked.extend([&rest[..at], MASK]);
-            rest = &rest[at + shared.map(|(c, _)| c.len_utf8()).sum::<usize>()..];
+/// The secrets of some files. It masks excerpts of them, in which a secret may be cut short or have
+/// lost the surroundings that gave it away.
+pub struct Known<'a> {
+    /// By their telling prefix.
+    values: HashMap<&'a [u8], Vec<&'a str>>,
+}
+
+impl<'a> Known<'a> {
+    pub fn in_texts(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut values: HashMap<_, Vec<_>> = HashMap::new();
+        for value in texts.into_iter().flat_map(|text| hidden_parts(text).map(|part| &text[part])) {
+            values
+                .entry(&value.as_bytes()[..value.len().min(TELLING_PREFIX)])
+                .or_default()
+                .push(value);
         }
-        masked + rest
-    })
+        Self { values }
+    }
+
+    pub fn mask(&self, excerpt: &str) -> String {
+        let (excerpt, mut masked) = (mask(excerpt), String::new());
+        let mut rest = &*excerpt;
+        while let Some(first) = rest.chars().next() {
+            let prefixes = (SHORTEST_SECRET..=TELLING_PREFIX)
+                .filter_map(|length| rest.as_bytes().get(..length));
+            let shared =
+                |value: &&str| rest.bytes().zip(value.bytes()).take_while(|(a, b)| a == b).count();
+            let hidden =
+                prefixes.filter_map(|prefix| self.values.get(prefix)).flatten().map(shared).max();
+            masked += if hidden.is_some() { MASK } else { &rest[..first.len_utf8()] };
+            rest = &rest[rest.ceil_char_boundary(hidden.unwrap_or(1))..];
+        }
+        masked
+    }
 }
 
 /// How many of lower case, upper case and digits occur.

@@ -107,7 +107,7 @@ pub(super) fn is_made_up_password(password: &str, user: &str) -> bool {
         || password.starts_with('%') && password.ends_with('%')
         || password.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     is_variable
-        || password.len() < 4
+        || password.len() < super::SHORTEST_SECRET
         || password == user
         || is_only_stock_words(&password.to_ascii_lowercase())
 }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod checks;
+mod deps;
 mod model;
 mod review;
 #[path = "../support/mod.rs"]

@@ -1,0 +1,1 @@
+//! The SBOM, advisories and the evidence pack.

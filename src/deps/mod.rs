@@ -1,0 +1,1 @@
+//! Manifests, lock files, and what a change does to them.

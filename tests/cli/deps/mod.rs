@@ -1,0 +1,1 @@
+//! Dependencies in reviews, and `proofmark audit`.
