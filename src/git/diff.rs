@@ -116,7 +116,12 @@ fn parse(raw: &[u8], work_tree: Option<&Path>) -> Result<Vec<Delta>> {
     Ok(deltas)
 }
 
-fn version(mode: &str, id: &str, path: &[u8], work_tree: Option<&Path>) -> Option<Version> {
+pub(super) fn version(
+    mode: &str,
+    id: &str,
+    path: &[u8],
+    work_tree: Option<&Path>,
+) -> Option<Version> {
     let kind = match mode {
         "000000" => return None,
         "100755" => EntryKind::Executable,

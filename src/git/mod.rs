@@ -2,11 +2,14 @@
 
 mod command;
 mod diff;
+mod log;
 mod mirror;
 mod objects;
 mod repo;
+mod tree;
 
 pub use diff::{Delta, EntryKind, Version};
+pub use log::Commit;
 pub use mirror::{Mirror, Remote};
 pub use objects::{Content, Objects};
 pub use repo::Repo;
