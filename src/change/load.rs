@@ -23,6 +23,8 @@ pub enum Head {
 
 #[derive(Debug)]
 pub struct Change {
+    /// The tip of the base branch.
+    pub base: Option<String>,
     /// The commit that the change starts from; none before a repository's first commit.
     pub merge_base: Option<String>,
     /// The change's last commit.
@@ -55,6 +57,7 @@ impl Change {
             entries: entries(repo, Some(&base), &deltas)?,
             merge_base: Some(merge_base),
             head: Some(commit),
+            base: Some(base),
         })
     }
 
@@ -70,6 +73,7 @@ impl Change {
             entries: entries(repo, None, &repo.diff_work_tree(None)?)?,
             merge_base: None,
             head: None,
+            base: None,
         })
     }
 }

@@ -1,14 +1,16 @@
 //! A diff as files and lines, and what of it is skipped and why.
 
 mod attributes;
+mod edit;
 mod file;
 mod load;
 mod names;
 mod skip;
 mod text;
 
+pub use edit::apply_suggestions;
 pub use file::{ChangeKind, FileChange, Hunk};
 pub use load::{Change, Entry, Head};
-pub use names::{is_documentation, is_manifest};
+pub use names::{is_documentation, is_manifest, is_vendored};
 pub use skip::Skip;
 pub use text::Text;

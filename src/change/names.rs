@@ -111,13 +111,17 @@ pub(super) fn reasons_to_skip(path: &str) -> impl Iterator<Item = Skip> {
         || is_in_folder(path, GENERATED_FOLDERS);
     [
         (Skip::LockFile, LOCK_FILES.contains(&name) || has_ending(name, LOCK_ENDINGS)),
-        (Skip::Vendored, VENDORED_FILES.contains(&name) || is_in_folder(path, VENDORED_FOLDERS)),
+        (Skip::Vendored, is_vendored(path)),
         (Skip::Minified, has_ending(name, MINIFIED_ENDINGS)),
         (Skip::Generated, is_generated),
         (Skip::Image, has_ending(name, IMAGE_ENDINGS)),
     ]
     .into_iter()
     .filter_map(|(skip, applies)| applies.then_some(skip))
+}
+
+pub fn is_vendored(path: &str) -> bool {
+    VENDORED_FILES.contains(&file_name(path)) || is_in_folder(path, VENDORED_FOLDERS)
 }
 
 /// A list of dependencies, about which a model has nothing to say.

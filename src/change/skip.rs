@@ -15,6 +15,8 @@ pub enum Skip {
     Vendored,
     /// Only this change says that the file is not written by hand, so the security checks still run.
     NewlyMarked,
+    /// By the repository's policy.
+    Ignored,
     Image,
     Binary,
     Symlink,
@@ -37,6 +39,7 @@ impl Skip {
             Self::Generated => "skip.generated",
             Self::Vendored => "skip.vendored",
             Self::NewlyMarked => "skip.newly-marked",
+            Self::Ignored => "skip.ignored",
             Self::Image => "skip.image",
             Self::Binary => "skip.binary",
             Self::Symlink => "skip.symlink",

@@ -3,6 +3,7 @@
 mod audit;
 mod doctor;
 mod eval;
+mod fix;
 mod job;
 mod progress;
 mod review;

@@ -1,16 +1,17 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::progress::Bar;
 use crate::change::{Change, Head};
+use crate::config::policy::Policy;
 use crate::config::{self, Config, ModelConfig};
 use crate::finding::Severity;
 use crate::git::Repo;
 use crate::model::{Reader, Unavailable};
 use crate::report::{self, Wording};
-use crate::review::{Checked, ModelUse, Review};
+use crate::review::{Checked, Context, ModelUse, Review};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +27,9 @@ pub struct Args {
     /// Run the checks alone
     #[arg(long)]
     no_model: bool,
+    /// Apply the checks' suggestions to the work tree, then review what is left
+    #[arg(long, conflicts_with = "head")]
+    fix: bool,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// Exit with status 1 if a finding is at least this severe
@@ -41,11 +45,28 @@ enum Format {
     Sarif,
 }
 
+/// Fixing one thing on a line can make way for the next.
+const FIX_ROUNDS: usize = 5;
+
 pub async fn run(args: Args, config: Config) -> Result<ExitCode> {
-    let wording = Wording::english();
     let repo = Repo::open(&args.repo)?;
-    let change = load_change(&repo, args.base, args.head)?;
-    let checked = Checked::new(&change, &repo);
+    ensure!(
+        !args.fix || repo.has_work_tree(),
+        "--fix needs a work tree, and this repository is bare; run it in a checkout"
+    );
+    let load = || load_change(&repo, args.base.clone(), args.head.clone());
+    let mut change = load()?;
+    let policy = load_policy(&repo, &change, &config)?;
+    let wording = Wording::new(&policy.language, config.wording.dir.as_deref())?;
+    let context = Context { repo: &repo, policy: &policy, config: &config };
+    for _ in 0..if args.fix { FIX_ROUNDS } else { 0 } {
+        let findings = Checked::new(&change, context).without_model(ModelUse::Off).findings;
+        if super::fix::apply(repo.dir(), &findings, &wording)? == 0 {
+            break;
+        }
+        change = load()?;
+    }
+    let checked = Checked::new(&change, context);
     let mut review = checked.without_model(ModelUse::Off);
     if config.model.enabled && !args.no_model && review.files.iter().any(|file| file.pieces > 0) {
         review = with_model(&checked, &config.model, &wording).await?;
@@ -76,6 +97,12 @@ fn load_change(repo: &Repo, base: Option<String>, head: Option<String>) -> Resul
         }
         (None, _) => Change::load(repo, &repo.default_base(&tip)?, head),
     }
+}
+
+fn load_policy(repo: &Repo, change: &Change, config: &Config) -> Result<Policy> {
+    let Some(base) = &change.base else { return Ok(Policy::of_operator(&config.policy)) };
+    let default = repo.find_commit("refs/remotes/origin/HEAD")?;
+    Policy::load(repo, base, default.as_ref().unwrap_or(base), &config.policy)
 }
 
 async fn with_model(

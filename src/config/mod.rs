@@ -4,6 +4,7 @@ mod audit;
 mod forge;
 mod model;
 mod places;
+pub mod policy;
 mod secret;
 mod server;
 pub mod toml_file;
@@ -28,9 +29,20 @@ pub struct Config {
     pub forge: Option<ForgeConfig>,
     pub model: ModelConfig,
     pub audit: AuditConfig,
+    /// Defaults for every repository.
+    pub policy: policy::PolicyFile,
+    pub wording: WordingConfig,
     /// The file that these settings came from.
     #[serde(skip)]
     pub path: Option<PathBuf>,
+}
+
+/// `[wording]`
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WordingConfig {
+    /// Holds a folder of TOML files for each language, whose entries replace the built-in ones.
+    pub dir: Option<PathBuf>,
 }
 
 impl Config {

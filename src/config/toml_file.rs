@@ -61,14 +61,17 @@ fn in_plain_words(jargon: &str) -> &str {
 
 /// The known name that was probably meant, or else all of them.
 pub fn remedy(unknown: &str, known: &[&str]) -> String {
+    likeliest(unknown, known.iter().copied()).unwrap_or_else(|| match known {
+        [] => "remove it".to_owned(),
+        _ => format!("use one of `{}`", known.join("`, `")),
+    })
+}
+
+pub fn closest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |name: &str| strsim::jaro_winkler(&unknown.to_lowercase(), name);
-    match known
-        .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-        .filter(|name| likeness(name) > 0.8)
-    {
-        Some(name) => format!("did you mean `{name}`?"),
-        None if known.is_empty() => "remove it".to_owned(),
-        None => format!("use one of `{}`", known.join("`, `")),
-    }
+    known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|name| likeness(name) > 0.8)
+}
+
+pub fn likeliest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    closest(unknown, known).map(|name| format!("did you mean `{name}`?"))
 }

@@ -18,6 +18,14 @@ pub enum Content {
 }
 
 impl Content {
+    /// As much as was read.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Whole(bytes) | Self::Beginning(bytes) => Some(bytes),
+            Self::Missing => None,
+        }
+    }
+
     fn read(reader: impl Read, size: u64, limit: u64) -> std::io::Result<Self> {
         let wanted = if size <= limit { size } else { size.min(BEGINNING) };
         let mut bytes = Vec::with_capacity(wanted as usize);

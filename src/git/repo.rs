@@ -40,6 +40,11 @@ impl Repo {
         Ok(Self { dir: dir.join(way_up), git_dir, has_work_tree })
     }
 
+    /// The top of the work tree, or the bare repository.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
     pub fn has_work_tree(&self) -> bool {
         self.has_work_tree
     }

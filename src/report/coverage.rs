@@ -32,7 +32,7 @@ pub(super) fn remark(file: &FileRow, model: &ModelUse) -> Option<Message> {
         {
             Some(reason)
         }
-        _ => None,
+        _ => (reason.key == "row.denied" && *model != ModelUse::Off).then_some(reason),
     }
 }
 

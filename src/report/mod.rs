@@ -4,9 +4,11 @@ mod coverage;
 mod escape;
 pub mod json;
 pub mod markdown;
+mod phrasebook;
 pub mod sarif;
 pub mod terminal;
 mod wording;
 
 pub use escape::plain as one_line;
+pub use phrasebook::{code as language_code, languages};
 pub use wording::Wording;

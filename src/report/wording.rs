@@ -1,14 +1,14 @@
-//! Turns messages into sentences, from the files in `templates/`.
+//! Turns messages into sentences.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use include_dir::{Dir, DirEntry, include_dir};
+use anyhow::Result;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
 use super::escape::{self, clipped};
+use super::phrasebook::{self, ENGLISH, Phrasebook};
 use crate::finding::{Arg, Message};
-
-static ENGLISH: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/templates/en");
 
 /// A line of minified code or a model that rambles must not fill the page.
 const LONGEST_CODE: usize = 200;
@@ -21,17 +21,32 @@ enum Style {
 }
 
 pub struct Wording {
-    templates: HashMap<String, String>,
+    /// The first that can say a message does.
+    books: Vec<Phrasebook>,
     environment: Environment<'static>,
 }
 
 impl Wording {
     pub fn english() -> Self {
-        let mut templates = HashMap::new();
-        read_folder(&ENGLISH, &mut templates);
+        Self::from_books(vec![phrasebook::built_in(ENGLISH)])
+    }
+
+    /// `overrides` is the operator's folder. What a language lacks is said in English.
+    pub fn new(language: &str, overrides: Option<&Path>) -> Result<Self> {
+        let mut languages = vec![phrasebook::code(language), ENGLISH.to_owned()];
+        languages.dedup();
+        let mut books = Vec::new();
+        for language in &languages {
+            books.extend(overrides.map(|dir| phrasebook::read(dir, language)).transpose()?);
+            books.push(phrasebook::built_in(language));
+        }
+        Ok(Self::from_books(books))
+    }
+
+    fn from_books(books: Vec<Phrasebook>) -> Self {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
-        Self { templates, environment }
+        Self { books, environment }
     }
 
     /// One line for a terminal, a commit status or JSON.
@@ -57,18 +72,21 @@ impl Wording {
         Self::title_and_body(message).map(|part| self.plain(&part)).join(" ").trim().to_owned()
     }
 
+    /// The language's name in English, which is how a model is asked to write in it.
+    pub fn language_name(&self) -> String {
+        self.plain(&Message::new("language.english-name"))
+    }
+
     fn render(&self, message: &Message, style: Style) -> String {
         let args: BTreeMap<String, Value> =
             message.args.iter().map(|(name, arg)| (name.clone(), self.value(arg, style))).collect();
-        let rendered = self
-            .templates
-            .get(&message.key)
-            .map(|template| self.environment.render_str(template, args));
-        debug_assert!(matches!(rendered, Some(Ok(_))), "no wording for {message:?}: {rendered:?}");
+        let args = Value::from(args);
+        let mut templates = self.books.iter().filter_map(|book| book.get(&message.key));
+        let rendered =
+            templates.find_map(|template| self.environment.render_str(template, args.clone()).ok());
+        debug_assert!(rendered.is_some(), "no wording fits {message:?}");
         // A slip in the wording costs one sentence, not the review.
-        rendered
-            .and_then(Result::ok)
-            .map_or_else(|| escape::code(&message.key), |text| text.trim().replace('\n', " "))
+        rendered.map_or_else(|| escape::code(&message.key), |text| text.trim().replace('\n', " "))
     }
 
     fn value(&self, arg: &Arg, style: Style) -> Value {
@@ -82,52 +100,6 @@ impl Wording {
             }
             (Arg::Number(number), _) => (*number).into(),
             (Arg::Message(message), _) => self.render(message, style).into(),
-        }
-    }
-}
-
-fn read_folder(folder: &Dir<'_>, templates: &mut HashMap<String, String>) {
-    for entry in folder.entries() {
-        match entry {
-            DirEntry::Dir(folder) => read_folder(folder, templates),
-            DirEntry::File(file) => {
-                let table = toml::from_slice(file.contents());
-                debug_assert!(table.is_ok(), "{}: {table:?}", file.path().display());
-                read_table("", table.unwrap_or_default(), templates);
-            }
-        }
-    }
-}
-
-fn read_table(prefix: &str, table: toml::Table, templates: &mut HashMap<String, String>) {
-    for (name, value) in table {
-        match value {
-            toml::Value::Table(table) => read_table(&format!("{prefix}{name}."), table, templates),
-            toml::Value::String(template) => {
-                let earlier = templates.insert(format!("{prefix}{name}"), template);
-                debug_assert!(earlier.is_none(), "{prefix}{name} is worded twice");
-            }
-            _ => {}
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_template_compiles() {
-        let wording = super::Wording::english();
-        assert!(wording.templates.contains_key("verbatim"));
-        for (key, template) in &wording.templates {
-            assert_eq!(
-                wording
-                    .environment
-                    .template_from_str(template)
-                    .err()
-                    .map(|error| error.to_string()),
-                None,
-                "{key}"
-            );
         }
     }
 }

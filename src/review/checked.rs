@@ -5,21 +5,35 @@ use super::row::CheckedFile;
 use super::{ModelUse, Review, filter};
 use crate::change::{Change, Entry, Skip};
 use crate::checks::{self, History, Scope};
+use crate::config::Config;
+use crate::config::policy::{self, Policy};
 use crate::finding::{Message, Side};
 use crate::git::Repo;
 use crate::model::{FileReading, OnProgress, Reader, Reading};
 use crate::secrets;
 use crate::syntax::Parsed;
 
+/// What a review needs besides the change.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub repo: &'a Repo,
+    pub policy: &'a Policy,
+    pub config: &'a Config,
+}
+
 /// A change after the checks have read it, and before the model has.
 pub struct Checked<'a> {
+    policy: &'a Policy,
     files: Vec<CheckedFile<'a>>,
+    notes: Vec<Message>,
 }
 
 impl<'a> Checked<'a> {
-    pub fn new(change: &'a Change, repo: &Repo) -> Self {
-        let history = GitHistory::new(repo, change);
-        Self { files: change.entries.iter().map(|entry| check(entry, &history)).collect() }
+    pub fn new(change: &'a Change, context: Context<'a>) -> Self {
+        let policy = context.policy;
+        let history = GitHistory::new(context.repo, change);
+        let files = change.entries.iter().map(|entry| check(entry, context, &history)).collect();
+        Self { policy, files, notes: policy.faults.clone() }
     }
 
     pub fn without_model(&self, why: ModelUse) -> Review {
@@ -58,14 +72,18 @@ impl<'a> Checked<'a> {
                 .iter()
                 .cloned()
                 .chain(read.into_iter().flat_map(|read| read.findings));
-            findings.extend(filter::vet(&file.entry.file, found.collect(), &mut row));
+            let allowed =
+                found.filter(|finding| self.policy.allows(&finding.rule, finding.severity));
+            findings.extend(filter::vet(&file.entry.file, allowed.collect(), &mut row));
             files.push(row);
         }
         findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.source));
-        let overview = reading
-            .overview
-            .map_or_else(|| self.counts(), |text| Message::verbatim(secrets::mask(&text)));
-        Review { overview, files, findings, model, notes: reading.notes }
+        let mut overview = reading.overview.map_or_else(|| self.counts(), Message::verbatim);
+        let mut notes = [self.notes.clone(), reading.notes].concat();
+        for message in notes.iter_mut().chain([&mut overview]) {
+            message.rewrite(&|text| secrets::mask(text).into_owned());
+        }
+        Review { overview, files, findings, model, notes }
     }
 
     fn counts(&self) -> Message {
@@ -81,17 +99,31 @@ impl<'a> Checked<'a> {
     }
 }
 
-fn check<'a>(entry: &'a Entry, history: &dyn History) -> CheckedFile<'a> {
-    let file = &entry.file;
-    let scope = match entry.skip {
-        None => Some(Scope::All),
-        Some(Skip::NewlyMarked) => Some(Scope::SecurityOnly),
-        Some(_) => None,
+fn check<'a>(entry: &'a Entry, context: Context<'_>, history: &dyn History) -> CheckedFile<'a> {
+    let (file, Context { policy, .. }) = (&entry.file, context);
+    let is_ignored = policy.ignore.matches(&file.path) && file.path != policy::PATH;
+    let mut checked = CheckedFile {
+        entry,
+        skip: if is_ignored { Some(Skip::Ignored) } else { entry.skip },
+        is_denied: file
+            .renamed_from
+            .iter()
+            .chain([&file.path])
+            .any(|path| policy.access.deny.matches(path)),
+        parsed: None,
+        findings: Vec::new(),
     };
-    let parsed = scope.map(|_| Parsed::new(file));
-    let mut findings = secrets::findings(file);
-    if let (Some(scope), Some(Ok(parsed))) = (scope, &parsed) {
-        findings.extend(checks::run(file, parsed, scope, history));
+    if is_ignored {
+        return checked;
     }
-    CheckedFile { entry, parsed, findings }
+    checked.findings = secrets::findings(file);
+    let scope = match entry.skip {
+        None => Scope::All,
+        Some(Skip::NewlyMarked) => Scope::SecurityOnly,
+        Some(_) => return checked,
+    };
+    if let Ok(parsed) = checked.parsed.insert(Parsed::new(file)) {
+        checked.findings.extend(checks::run(file, parsed, scope, history));
+    }
+    checked
 }

@@ -6,5 +6,5 @@ mod history;
 mod row;
 mod value;
 
-pub use checked::Checked;
+pub use checked::{Checked, Context};
 pub use value::{ChecksUse, FileRow, FileStatus, ModelUse, Review};

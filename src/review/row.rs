@@ -8,6 +8,9 @@ use crate::syntax::{self, Parsed, Unparsed};
 
 pub(super) struct CheckedFile<'a> {
     pub entry: &'a Entry,
+    pub skip: Option<Skip>,
+    /// The policy keeps it from every model.
+    pub is_denied: bool,
     /// Nothing for a skipped file.
     pub parsed: Option<Result<Parsed, Unparsed>>,
     pub findings: Vec<Finding>,
@@ -21,7 +24,8 @@ impl CheckedFile<'_> {
     /// A deleted file has nothing to read, but shows which added code was only moved.
     pub fn model_input(&self) -> Option<Input<'_>> {
         let file = &self.entry.file;
-        let is_for_model = matches!(self.entry.skip, None | Some(Skip::Deleted))
+        let is_for_model = matches!(self.skip, None | Some(Skip::Deleted))
+            && !self.is_denied
             && !change::is_manifest(&file.path);
         is_for_model.then(|| Input { file, parsed: self.tree(), known: &self.findings })
     }
@@ -32,7 +36,7 @@ impl CheckedFile<'_> {
         read: Option<&FileReading>,
         summaries_only: bool,
     ) -> FileRow {
-        let Entry { file, skip, digest } = self.entry;
+        let (Entry { file, digest, .. }, skip) = (self.entry, self.skip);
         let mut row = FileRow {
             path: file.path.clone(),
             renamed_from: file.renamed_from.clone(),
@@ -81,6 +85,7 @@ impl CheckedFile<'_> {
         );
         row.pieces_read = read.map_or(0, |read| read.pieces_read);
         row.reason = match read {
+            _ if self.is_denied => Some(Message::new("row.denied")),
             _ if row.pieces == 0 => Some(Message::new("row.nothing-for-model")),
             None => {
                 row.has_gap = matches!(model, ModelUse::Unavailable { .. });

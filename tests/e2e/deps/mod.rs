@@ -1,0 +1,1 @@
+//! Audits with the real OSV-Scanner.
