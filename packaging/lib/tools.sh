@@ -6,6 +6,7 @@
 GITEA_VERSION=1.25.5
 OLLAMA_VERSION=0.24.0
 LLAMA_CPP_BUILD=9222
+OSV_SCANNER_VERSION=2.2.2
 SHELLCHECK_VERSION=0.11.0
 RUST_VERSION=1.95.0
 CHROME_VERSION=142.0.7444.175
@@ -55,6 +56,9 @@ from_conda() {
   return 1
 }
 
+# from_file PROGRAM URL
+from_file() { download "$2" "$TOOLS/bin/$1" && chmod 755 "$TOOLS/bin/$1"; }
+
 # from_archive PROGRAM URL [NAME_IN_ARCHIVE]
 from_archive() {
   local folder=$TOOLS/$1 archive=$TOOLS/$1/${2##*/}
@@ -98,11 +102,13 @@ install_cargo() {
 }
 
 install_gitea() {
-  from_conda gitea "gitea=$GITEA_VERSION" && return
-  local file
-  file=gitea-$GITEA_VERSION-linux-$(by_machine amd64 arm64)
-  download "https://dl.gitea.com/gitea/$GITEA_VERSION/$file" "$TOOLS/bin/gitea" &&
-    chmod 755 "$TOOLS/bin/gitea"
+  from_conda gitea "gitea=$GITEA_VERSION" || from_file gitea \
+    "https://dl.gitea.com/gitea/$GITEA_VERSION/gitea-$GITEA_VERSION-linux-$(by_machine amd64 arm64)"
+}
+
+install_osv_scanner() {
+  from_conda osv-scanner "osv-scanner=$OSV_SCANNER_VERSION" || from_file osv-scanner \
+    "https://github.com/google/osv-scanner/releases/download/v$OSV_SCANNER_VERSION/osv-scanner_linux_$(by_machine amd64 arm64)"
 }
 
 install_ollama() {
