@@ -77,7 +77,12 @@ impl Default for ModelConfig {
 
 impl ModelConfig {
     pub fn key(&self) -> anyhow::Result<Option<SecretString>> {
-        Ok(self.api_key.clone())
+        super::value_or_file(
+            "model",
+            "api_key",
+            self.api_key.as_ref(),
+            self.api_key_file.as_deref(),
+        )
     }
 }
 

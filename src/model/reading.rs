@@ -22,6 +22,16 @@ pub struct Reading {
     pub notes: Vec<Message>,
     /// The model has not earned comments, so it read one piece a file, for the sentence.
     pub summaries_only: bool,
+    /// The path and line of each comment.
+    pub(super) surest_first: Vec<(String, u32)>,
+}
+
+impl Reading {
+    /// Sorts the model's comments, the surest first.
+    pub fn rank(&self, finding: &Finding) -> Option<usize> {
+        let is_it = |(path, line): &(String, u32)| *path == finding.path && *line == finding.line;
+        self.surest_first.iter().position(is_it)
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -31,7 +41,6 @@ pub struct FileReading {
     /// Why a piece was not read, unless the budget was the only reason.
     pub failure: Option<Message>,
     pub summary: Option<String>,
-    /// The surest first.
     pub findings: Vec<Finding>,
 }
 

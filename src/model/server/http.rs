@@ -12,6 +12,7 @@ use url::{Host, Url};
 
 use super::{Failure, Refusal, Unavailable};
 use crate::config::ModelConfig;
+use crate::secrets;
 
 const CONNECT_TIME: Duration = Duration::from_secs(3);
 const LISTING_TIME: Duration = Duration::from_secs(10);
@@ -114,10 +115,10 @@ impl Http {
         let stated = json["error"].as_str().or(json["error"]["message"].as_str());
         let mut text = stated.map_or_else(|| String::from_utf8_lossy(body).into(), str::to_owned);
         if let Some(key) = &self.key {
-            text = text.replace(key.expose_secret(), "[masked]");
+            text = text.replace(key.expose_secret(), secrets::MASK);
         }
         let on_one_line = |c: char| if c.is_control() { ' ' } else { c };
-        text.trim().chars().take(LONGEST_DETAIL).map(on_one_line).collect()
+        secrets::mask(text.trim()).chars().take(LONGEST_DETAIL).map(on_one_line).collect()
     }
 }
 

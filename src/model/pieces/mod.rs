@@ -1,0 +1,98 @@
+//! A change as the pieces that a model reads.
+
+mod cut;
+pub mod moved;
+mod rows;
+mod source;
+
+use std::sync::LazyLock;
+
+use cut::Cutter;
+pub use cut::PastCut;
+use moved::Moved;
+use regex::Regex;
+pub use rows::{Row, Sign, aside};
+pub use source::{Role, Source, indentation, is_comment};
+
+use super::Input;
+use super::ask::Subject;
+use super::prompts::{self, Room};
+use crate::finding::Digest;
+
+/// Decisions, arithmetic on positions, and calls whose mistakes are costly.
+static HAZARD: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x-u)
+        \b(?:if|else|elif|unless|for|while|switch|match|case|catch|except|rescue|await|unsafe|defer)\b
+        | [=!<>]= | &&|\|\| | [+-]\ 1\b | \w\[\w
+        | (?i: lock|free|alloc|close|delete|remove|exec|query|auth|password|token|permission|unwrap )";
+    Regex::new(pattern).expect("a constant pattern")
+});
+
+pub struct Piece<'a> {
+    pub source: &'a Source<'a>,
+    pub rows: Vec<Row<'a>>,
+    pub subject: Subject,
+    /// False for a single line that is longer than a piece may be.
+    pub fits: bool,
+}
+
+/// What the piece is part of counts first, then how much can go wrong in it.
+pub type Risk = (Role, usize);
+
+impl<'a> Piece<'a> {
+    pub fn all_of(
+        source: &'a Source<'a>,
+        moved: &Moved,
+        room: Room,
+        past: &[PastCut],
+    ) -> Vec<Self> {
+        let rows = rows::of(source, moved);
+        let cutter = Cutter::new(&rows, room.piece);
+        let piece = |range: std::ops::Range<usize>| {
+            let (fits, rows) = (cutter.fits(&range), rows[range].to_vec());
+            Self { source, subject: subject(source, &rows), rows, fits }
+        };
+        cutter.cut(source, past).into_iter().map(piece).collect()
+    }
+
+    pub fn added(&self) -> impl Iterator<Item = &Row<'a>> {
+        self.rows.iter().filter(|row| row.sign == Sign::Added)
+    }
+
+    pub fn risk(&self) -> Risk {
+        let code: Vec<_> = self.added().filter(|row| !is_comment(&row.text)).collect();
+        let hazards: usize = code.iter().map(|row| HAZARD.find_iter(&row.text).count()).sum();
+        // Altered code has callers that rely on what it did.
+        let alters = self.rows.iter().any(|row| row.sign == Sign::Removed);
+        let role = if code.is_empty() { Role::Prose } else { self.source.role() };
+        (role, (4 * hazards + code.len()) * (1 + usize::from(alters)))
+    }
+}
+
+/// How many pieces this file would make if it were read alone and for the first time.
+pub fn piece_count(input: &Input<'_>) -> usize {
+    let source = Source::for_counting(*input);
+    let rows = rows::of(&source, &Moved::default());
+    Cutter::new(&rows, Room::in_context(None).piece).cut(&source, &[]).len()
+}
+
+/// No line numbers: they cost tokens, and would make every piece below an edit a new one.
+fn subject(source: &Source<'_>, rows: &[Row<'_>]) -> Subject {
+    let is_all_new = rows.iter().all(|row| row.sign == Sign::Added);
+    let code = rows.iter().filter(|row| row.sign != Sign::Remark);
+    let margin = code.map(|row| indentation(&row.text).len()).min().unwrap_or(0);
+    let mut body = String::from(if is_all_new { ", added lines:" } else { "" });
+    for (index, row) in rows.iter().enumerate() {
+        if index == 0 || row.follows_gap {
+            match source.function_at(row.line).filter(|around| around.lines.start < row.line) {
+                Some(around) => body.extend(["\n@@ ", &prompts::harmless(&aside(&around.name))]),
+                None if index > 0 => body.push_str("\n@@"),
+                None => {}
+            }
+        }
+        let text = if row.sign == Sign::Remark { &row.text } else { &row.text[margin..] };
+        body.extend(["\n", if is_all_new { "" } else { row.mark() }, text]);
+    }
+    // The same edit in another file, or under a new name, needs no second reading.
+    Subject { key: Digest::of([&source.kind, &body]), text: format!("{}{body}", source.path) }
+}

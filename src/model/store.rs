@@ -1,0 +1,76 @@
+//! Values kept by the digest of what led to them. Losing them costs only time, so trouble with the
+//! file is logged and the review goes on.
+
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::{Connection, ErrorCode, OptionalExtension};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::finding::Digest;
+
+const SCHEMA: &str = "
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS entries (
+        key TEXT PRIMARY KEY,
+        value TEXT NOT NULL,
+        stored_at INTEGER NOT NULL DEFAULT (unixepoch())
+    ) WITHOUT ROWID;";
+
+pub struct Store(Option<Mutex<Connection>>);
+
+impl Store {
+    /// Remembers nothing.
+    pub fn none() -> Self {
+        Self(None)
+    }
+
+    pub fn open(dir: &Path, name: &str) -> Self {
+        let path = dir.join(name);
+        let connection = connect(dir, &path)
+            .inspect_err(|error| tracing::warn!("cannot use {}: {error}", path.display()));
+        Self(connection.ok().map(Mutex::new))
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &Digest) -> Option<T> {
+        let select = "SELECT value FROM entries WHERE key = ?";
+        let value: String =
+            self.run(|db| db.query_row(select, [key.as_str()], |row| row.get(0)).optional())??;
+        serde_json::from_str(&value).ok()
+    }
+
+    pub fn put(&self, key: &Digest, value: &impl Serialize) {
+        let value = serde_json::json!(value).to_string();
+        let insert = "INSERT OR REPLACE INTO entries (key, value) VALUES (?, ?)";
+        self.run(|db| db.execute(insert, [key.as_str(), &value]));
+    }
+
+    pub fn forget_after(&self, days: u32) {
+        let delete = "DELETE FROM entries WHERE stored_at < unixepoch() - ? * 86400";
+        self.run(|db| db.execute(delete, [days]));
+    }
+
+    fn run<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<T> {
+        let db = self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
+        query(&db).inspect_err(|error| tracing::warn!("the model's stored answers: {error}")).ok()
+    }
+}
+
+fn connect(dir: &Path, path: &Path) -> anyhow::Result<Connection> {
+    // Answers quote private code.
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+    let open = || Connection::open(path).and_then(|db| db.execute_batch(SCHEMA).map(|()| db));
+    match open() {
+        Err(rusqlite::Error::SqliteFailure(error, _))
+            if matches!(error.code, ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) =>
+        {
+            std::fs::remove_file(path)?;
+            Ok(open()?)
+        }
+        other => Ok(other?),
+    }
+}
