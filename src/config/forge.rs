@@ -1,12 +1,11 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use secrecy::{ExposeSecret, SecretString};
+use anyhow::{Context, Result};
+use secrecy::SecretString;
 use serde::Deserialize;
 use url::Url;
 
-use super::Config;
-use crate::change::Text;
+use super::{Config, value_or_file};
 
 /// `[forge]`
 #[derive(Debug, Clone, Deserialize)]
@@ -18,6 +17,11 @@ pub struct ForgeConfig {
     token_file: Option<PathBuf>,
     webhook_secret: Option<SecretString>,
     webhook_secret_file: Option<PathBuf>,
+    /// Where the forge reaches the service, if not at `listen`.
+    pub webhook_url: Option<Url>,
+    /// Organisations that carry the webhook; empty means it is site-wide.
+    #[serde(default)]
+    pub webhook_organisations: Vec<String>,
     /// Certificates of a private authority, in PEM form.
     pub ca_file: Option<PathBuf>,
     /// Only these owners' repositories are reviewed; empty means everyone's.
@@ -49,20 +53,6 @@ impl Config {
 }
 
 fn secret(key: &str, value: Option<&SecretString>, file: Option<&Path>) -> Result<SecretString> {
-    let secret = match (value, file) {
-        (Some(value), None) => value.clone(),
-        (None, Some(file)) => {
-            let bytes = std::fs::read(file).with_context(|| {
-                format!("cannot read {}; correct `{key}_file` under [forge]", file.display())
-            })?;
-            Text::decode(&bytes).as_str().trim().into()
-        }
-        (Some(_), Some(_)) => bail!("[forge] has both `{key}` and `{key}_file`; remove one"),
-        (None, None) => bail!("[forge] has no `{key}`; add it, or run `proofmark setup`"),
-    };
-    ensure!(
-        !secret.expose_secret().is_empty(),
-        "`{key}` under [forge] is empty; fill it in, or run `proofmark setup`"
-    );
-    Ok(secret)
+    value_or_file("forge", key, value, file)?
+        .with_context(|| format!("[forge] has no `{key}`; add it, or run `proofmark setup`"))
 }
