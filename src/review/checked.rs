@@ -32,7 +32,12 @@ impl<'a> Checked<'a> {
     pub fn new(change: &'a Change, context: Context<'a>) -> Self {
         let policy = context.policy;
         let history = GitHistory::new(context.repo, change);
-        let files = change.entries.iter().map(|entry| check(entry, context, &history)).collect();
+        let mut files: Vec<_> =
+            change.entries.iter().map(|entry| check(entry, context, &history)).collect();
+        // A change of dependencies alone is finished without waiting for a model.
+        if !files.iter().any(|file| file.has_more_than_dependencies()) {
+            files.iter_mut().for_each(|file| file.is_for_model = false);
+        }
         Self { policy, files, notes: policy.faults.clone() }
     }
 
@@ -77,8 +82,11 @@ impl<'a> Checked<'a> {
             findings.extend(filter::vet(&file.entry.file, allowed.collect(), &mut row));
             files.push(row);
         }
-        findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.source));
-        let mut overview = reading.overview.map_or_else(|| self.counts(), Message::verbatim);
+        findings.sort_by_key(|finding| {
+            (std::cmp::Reverse(finding.severity), finding.source, reading.rank(finding))
+        });
+        let mut overview =
+            reading.overview.clone().map_or_else(|| self.counts(), Message::verbatim);
         let mut notes = [self.notes.clone(), reading.notes].concat();
         for message in notes.iter_mut().chain([&mut overview]) {
             message.rewrite(&|text| secrets::mask(text).into_owned());
@@ -110,6 +118,7 @@ fn check<'a>(entry: &'a Entry, context: Context<'_>, history: &dyn History) -> C
             .iter()
             .chain([&file.path])
             .any(|path| policy.access.deny.matches(path)),
+        is_for_model: true,
         parsed: None,
         findings: Vec::new(),
     };

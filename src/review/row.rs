@@ -11,6 +11,7 @@ pub(super) struct CheckedFile<'a> {
     pub skip: Option<Skip>,
     /// The policy keeps it from every model.
     pub is_denied: bool,
+    pub is_for_model: bool,
     /// Nothing for a skipped file.
     pub parsed: Option<Result<Parsed, Unparsed>>,
     pub findings: Vec<Finding>,
@@ -21,12 +22,15 @@ impl CheckedFile<'_> {
         self.parsed.as_ref()?.as_ref().ok()
     }
 
+    pub fn has_more_than_dependencies(&self) -> bool {
+        self.skip.is_none() && !change::is_manifest(&self.entry.file.path)
+    }
+
     /// A deleted file has nothing to read, but shows which added code was only moved.
     pub fn model_input(&self) -> Option<Input<'_>> {
         let file = &self.entry.file;
-        let is_for_model = matches!(self.skip, None | Some(Skip::Deleted))
-            && !self.is_denied
-            && !change::is_manifest(&file.path);
+        let is_for_model =
+            matches!(self.skip, None | Some(Skip::Deleted)) && !self.is_denied && self.is_for_model;
         is_for_model.then(|| Input { file, parsed: self.tree(), known: &self.findings })
     }
 
