@@ -1,6 +1,7 @@
 //! A pull-request reviewer for self-hosted Gitea and Forgejo. `docs/architecture.md` is the map.
 
 pub mod analysis;
+pub mod ask;
 pub mod audit;
 pub mod change;
 pub mod checks;
@@ -10,6 +11,8 @@ pub mod deps;
 pub mod finding;
 pub mod forge;
 pub mod git;
+pub mod graph;
+pub mod mcp;
 pub mod model;
 pub mod report;
 pub mod review;

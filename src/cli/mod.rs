@@ -1,10 +1,14 @@
 //! The command line: one file a command.
 
+mod ask;
 mod audit;
+mod docs;
 mod doctor;
 mod eval;
 mod fix;
+mod index;
 mod job;
+mod mcp;
 mod progress;
 mod review;
 mod rules;
@@ -46,6 +50,14 @@ enum Command {
     Rules(rules::Args),
     /// Measure how well the configured model finds bugs
     Eval(eval::Args),
+    /// Answer a question about the code, with checked citations
+    Ask(ask::Args),
+    /// Build the symbol index and say what was parsed
+    Index(index::Args),
+    /// Write a Markdown overview of a repository
+    Docs(docs::Args),
+    /// Serve the index to an editor over standard input and output
+    Mcp(mcp::Args),
     /// Write an SBOM, the known vulnerabilities and an evidence pack
     Audit(audit::Args),
     /// Check that an evidence pack is as it was written
@@ -72,6 +84,10 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args, config()?).await,
         Command::Rules(args) => rules::run(args),
         Command::Eval(args) => eval::run(args, config()?).await,
+        Command::Ask(args) => ask::run(args, config()?).await,
+        Command::Index(args) => index::run(args, config()?).await,
+        Command::Docs(args) => docs::run(args, config()?).await,
+        Command::Mcp(args) => mcp::run(args, config()?).await,
         Command::Audit(args) => audit::run(args, config()?).await,
         Command::Verify(args) => verify::run(args, config()?).await,
         Command::Job(args) => job::run(args, config()?).await,

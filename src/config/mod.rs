@@ -2,6 +2,7 @@
 
 mod audit;
 mod forge;
+mod index;
 mod model;
 mod places;
 pub mod policy;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 pub use audit::*;
 pub use forge::*;
+pub use index::*;
 pub use model::*;
 pub use places::{cache_dir, default_path};
 pub use secret::value_or_file;
@@ -28,6 +30,7 @@ pub struct Config {
     pub server: ServerConfig,
     pub forge: Option<ForgeConfig>,
     pub model: ModelConfig,
+    pub index: IndexConfig,
     pub audit: AuditConfig,
     /// Defaults for every repository.
     pub policy: policy::PolicyFile,

@@ -3,6 +3,7 @@
 
 mod checks;
 mod deps;
+mod graph;
 mod model;
 mod review;
 #[path = "../support/mod.rs"]

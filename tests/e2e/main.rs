@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod deps;
+mod graph;
 mod harness;
 mod model;
 mod service;

@@ -1,0 +1,1 @@
+//! Answers to questions about code, with checked citations.

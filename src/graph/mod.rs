@@ -1,0 +1,1 @@
+//! The symbol index and its queries.

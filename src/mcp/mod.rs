@@ -1,0 +1,1 @@
+//! The index as tools for editors and agents.

@@ -1,0 +1,1 @@
+//! The index, questions and MCP, through the command line.

@@ -1,0 +1,1 @@
+//! Siblings and MCP on a real forge.
