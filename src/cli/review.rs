@@ -58,7 +58,8 @@ pub async fn run(args: Args, config: Config) -> Result<ExitCode> {
     let mut change = load()?;
     let policy = load_policy(&repo, &change, &config)?;
     let wording = Wording::new(&policy.language, config.wording.dir.as_deref())?;
-    let context = Context { repo: &repo, policy: &policy, config: &config };
+    let cache_dir = config::cache_dir();
+    let context = Context { repo: &repo, policy: &policy, config: &config, cache_dir: &cache_dir };
     for _ in 0..if args.fix { FIX_ROUNDS } else { 0 } {
         let findings = Checked::new(&change, context).without_model(ModelUse::Off).findings;
         if super::fix::apply(repo.dir(), &findings, &wording)? == 0 {

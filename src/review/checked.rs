@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::history::GitHistory;
 use super::row::CheckedFile;
@@ -19,6 +20,8 @@ pub struct Context<'a> {
     pub repo: &'a Repo,
     pub policy: &'a Policy,
     pub config: &'a Config,
+    /// For what is slow to work out. It may be missing or read-only.
+    pub cache_dir: &'a Path,
 }
 
 /// A change after the checks have read it, and before the model has.
@@ -31,7 +34,7 @@ pub struct Checked<'a> {
 impl<'a> Checked<'a> {
     pub fn new(change: &'a Change, context: Context<'a>) -> Self {
         let policy = context.policy;
-        let history = GitHistory::new(context.repo, change);
+        let history = GitHistory::new(context.repo, change, context.cache_dir);
         let mut files: Vec<_> =
             change.entries.iter().map(|entry| check(entry, context, &history)).collect();
         // A change of dependencies alone is finished without waiting for a model.

@@ -7,7 +7,7 @@ use crate::git::Repo;
 pub(super) struct GitHistory;
 
 impl GitHistory {
-    pub fn new(_repo: &Repo, _change: &Change) -> Self {
+    pub fn new(_repo: &Repo, _change: &Change, _cache_dir: &std::path::Path) -> Self {
         Self
     }
 }
