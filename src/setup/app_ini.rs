@@ -1,0 +1,62 @@
+//! What setup reads from the `app.ini` of a forge on this machine. It never writes to it.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use ini::Ini;
+use url::Url;
+
+use crate::change::Text;
+
+pub struct AppIni(Ini);
+
+impl AppIni {
+    pub fn load(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).with_context(|| {
+            format!(
+                "cannot read {}; name the forge's app.ini, and run as root or as the forge's user",
+                path.display()
+            )
+        })?;
+        let ini =
+            Ini::load_from_str_noescape(Text::decode(&bytes).as_str()).with_context(|| {
+                format!("{} is not an INI file; name the forge's app.ini", path.display())
+            })?;
+        Ok(Self(ini))
+    }
+
+    /// As for the forge, the last value counts and may be followed by a comment.
+    pub fn get(&self, section: Option<&str>, key: &str) -> Option<&str> {
+        let value = self.0.section_all(section).flat_map(|keys| keys.get_all(key)).next_back()?;
+        value.split([';', '#']).next().map(str::trim).filter(|value| !value.is_empty())
+    }
+
+    /// The forge's own port if it speaks plain HTTP there, which saves the way through a proxy.
+    pub fn local_url(&self) -> Option<Url> {
+        let server = |key| self.get(Some("server"), key);
+        if server("PROTOCOL").is_some_and(|protocol| protocol != "http") {
+            return server("ROOT_URL")?.parse().ok();
+        }
+        let ip = server("HTTP_ADDR").and_then(|address| address.parse().ok());
+        let port = server("HTTP_PORT").unwrap_or("3000").parse().ok()?;
+        let listen = SocketAddr::new(ip.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
+        format!("http://{}", reachable(listen)).parse().ok()
+    }
+
+    /// The section that holds `ALLOWED_HOST_LIST`, which newer Giteas have moved, and its entries.
+    pub fn allowed_hosts(&self) -> (&'static str, &str) {
+        let in_section = |section| Some((section, self.get(Some(section), "ALLOWED_HOST_LIST")?));
+        in_section("webhook").or_else(|| in_section("security")).unwrap_or(("webhook", "external"))
+    }
+}
+
+/// Where this machine reaches a server that listens on `listen`.
+pub fn reachable(listen: SocketAddr) -> SocketAddr {
+    let ip = match listen.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+        ip => ip,
+    };
+    SocketAddr::new(ip, listen.port())
+}
