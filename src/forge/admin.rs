@@ -1,5 +1,6 @@
 //! The calls that only `setup` and `doctor` make: accounts, tokens, webhooks and scratch repositories.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -66,9 +67,11 @@ impl Client {
         self.api(Method::PATCH, &["admin", "users", login]).json(&body).send().await.map(drop)
     }
 
-    pub async fn set_full_name(&self, full_name: &str) -> Result<()> {
-        let body = json!({ "full_name": full_name });
-        self.api(Method::PATCH, &["user", "settings"]).json(&body).send().await.map(drop)
+    pub async fn set_name_and_picture(&self, full_name: &str, png: &[u8]) -> Result<()> {
+        let picture = json!({ "image": BASE64_STANDARD.encode(png) });
+        self.api(Method::POST, &["user", "avatar"]).json(&picture).send().await?;
+        let name = json!({ "full_name": full_name });
+        self.api(Method::PATCH, &["user", "settings"]).json(&name).send().await.map(drop)
     }
 
     /// The calls on tokens need a password: the forge takes no token for them.

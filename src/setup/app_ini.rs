@@ -41,7 +41,12 @@ impl AppIni {
         let ip = server("HTTP_ADDR").and_then(|address| address.parse().ok());
         let port = server("HTTP_PORT").unwrap_or("3000").parse().ok()?;
         let listen = SocketAddr::new(ip.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
-        format!("http://{}", reachable(listen)).parse().ok()
+        let mut url: Url = format!("http://{}", reachable(listen)).parse().ok()?;
+        // Usually the proxy takes the sub-path off.
+        if server("USE_SUB_URL_PATH") == Some("true") {
+            url.set_path(server("ROOT_URL")?.parse::<Url>().ok()?.path());
+        }
+        Some(url)
     }
 
     /// The section that holds `ALLOWED_HOST_LIST`, which newer Giteas have moved, and its entries.

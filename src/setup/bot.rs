@@ -14,6 +14,7 @@ const BOT_TOKEN: &str = "PROOFMARK_BOT_TOKEN";
 const DEFAULT_LOGIN: &str = "proofmark";
 /// For an account that has no bot badge.
 const FULL_NAME: &str = "Proofmark (bot)";
+const PICTURE: &[u8] = include_bytes!("../../forge-hooks/avatar.png");
 
 pub struct Bot {
     pub login: String,
@@ -34,7 +35,10 @@ pub async fn provide(
         let client = client_for(forge, Credentials::Token(token.clone()))?;
         let account = fit_account(&client, authority, options).await?;
         if account.full_name.is_empty() {
-            client.set_full_name(full_name).await?;
+            // No reason to lose a token that was just made.
+            if let Err(error) = client.set_name_and_picture(full_name, PICTURE).await {
+                eprintln!("proofmark: the bot is left without a name and picture: {error}");
+            }
         }
         anyhow::Ok(account.login)
     };

@@ -48,8 +48,12 @@ pub async fn connect(options: &Options, settings_path: &Path) -> Result<Outcome>
     let mut to_do = Vec::new();
     to_do.extend(advice::allow_webhook(&address, program.as_ref()));
     to_do.extend(advice::reach_service(&config, &address, program.is_some()));
-    let (switch_folder, switch_step) =
-        install_switch(&bot.login, options, program.as_ref(), &settings_path)?;
+    let (switch_folder, switch_step) = install_switch(
+        &Switch::new(&bot.login, &config)?,
+        options,
+        program.as_ref(),
+        &settings_path,
+    )?;
     to_do.extend(switch_step);
     if config.model.enabled
         && let Err(error) = crate::model::check(&config.model).await
@@ -85,7 +89,7 @@ pub async fn connect(options: &Options, settings_path: &Path) -> Result<Outcome>
 
 /// Gives the folder, and the step that is left if the forge does not show the switch yet.
 fn install_switch(
-    bot: &str,
+    switch: &Switch,
     options: &Options,
     program: Option<&ForgeProgram>,
     settings_path: &Path,
@@ -93,7 +97,7 @@ fn install_switch(
     let custom = program.map(ForgeProgram::custom_folder).transpose()?;
     let folder = options.switch_dir.clone().or(custom.clone());
     let folder = std::path::absolute(folder.unwrap_or(settings_path.with_file_name("switch")))?;
-    Switch::new(bot).install(&folder)?;
+    switch.install(&folder)?;
     let step = match program {
         Some(program) if custom.as_ref() == Some(&folder) => program
             .reload_templates()

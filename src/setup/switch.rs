@@ -1,15 +1,17 @@
 //! The files of the Settings switch, as they go into a forge's custom folder.
 
+use std::collections::BTreeMap;
 use std::fs::Permissions;
 use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
+use crate::config::Config;
 use crate::finding::{Digest, Message};
-use crate::report::Wording;
+use crate::report::{Wording, languages};
 
 pub const FOOTER: &str = "templates/custom/footer.tmpl";
 const FOOTER_LINES: &str = include_str!("../../forge-hooks/templates/custom/footer.tmpl");
@@ -42,20 +44,22 @@ pub struct Switch {
 }
 
 impl Switch {
-    pub fn new(bot: &str) -> Self {
-        let english = Wording::english();
-        let word =
-            |key: &str| english.plain(&Message::new(format!("switch.{key}")).code("bot", bot));
-        let wording: Map<_, _> =
-            WORDS.iter().map(|&key| (key.into(), Value::from(word(key)))).collect();
-        let settings = json!({ "bot": bot, "wording": wording });
+    pub fn new(bot: &str, config: &Config) -> Result<Self> {
+        let overrides = config.wording.dir.as_deref();
+        let mut wordings = BTreeMap::new();
+        for language in languages(overrides) {
+            let wording = Wording::new(&language, overrides)?;
+            let say = |key| wording.plain(&Message::new(format!("switch.{key}")).code("bot", bot));
+            wordings.insert(language, BTreeMap::from(WORDS.map(|key| (key, say(key)))));
+        }
+        let settings = json!({ "bot": bot, "wordings": wordings });
         let script = format!("{SCRIPT}\nproofmarkSwitch({settings:#});\n");
         let version = Digest::of([FOOTER_LINES, &script, STYLE]).as_str()[..12].to_owned();
         let assets = [
             ("assets/proofmark/switch.js", script),
             ("assets/proofmark/switch.css", STYLE.to_owned()),
         ];
-        Self { assets, version }
+        Ok(Self { assets, version })
     }
 
     pub fn install(&self, folder: &Path) -> Result<()> {

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use proofmark::setup::{Beacon, ModelState};
 use serde_json::json;
 
-use super::operator::{Operator, assert_has};
+use super::operator::{Operator, assert_has, succeed};
 use crate::harness::{Browser, Forge, Repo, wait_until};
 
 pub const TOGGLE: &str = "#proofmark-toggle";
@@ -139,4 +139,22 @@ fn it_says_when_reviews_are_unavailable_and_can_then_only_be_turned_off() {
     let hidden = json!({ "login_name": BOT, "source_id": 0, "visibility": "private" });
     forge.admin.patch(&format!("/admin/users/{BOT}"), hidden);
     shows(Beacon::stopped(), "cannot tell whether", false);
+}
+
+#[test]
+fn it_speaks_the_readers_language_and_shows_the_operators_wording_as_text() {
+    let (forge, operator) = (Forge::new(), Operator::new());
+    let wording = operator.home.path().join("wording");
+    std::fs::create_dir_all(wording.join("fr")).unwrap();
+    std::fs::write(wording.join("fr/switch.toml"), "switch.title = 'Relecture <b>IA</b>'").unwrap();
+    std::fs::create_dir_all(operator.settings_path().parent().unwrap()).unwrap();
+    std::fs::write(operator.settings_path(), format!("[wording]\ndir = {wording:?}\n")).unwrap();
+    succeed(&mut operator.setup_locally(&forge));
+    let repo = Repo::new(&forge.admin, &[("README", "Hello\n")]);
+    forge.admin.patch("/user/settings", json!({ "language": "fr-FR" }));
+
+    let browser = Browser::start();
+    browser.sign_in(&forge.url, &forge.admin);
+    open_settings(&browser, &repo.url());
+    assert_eq!(browser.text("#proofmark h4"), "Relecture <b>IA</b>");
 }

@@ -1,18 +1,19 @@
 // The "AI review" switch on a repository's Settings page. "On" means that the bot is a collaborator:
 // this script only uses the forge's own collaborator page, so the forge does all the authorising.
-// `proofmark setup` appends the call, with the bot's name and the wording.
+// `proofmark setup` appends the call, with the bot's name and the wording in each language.
 
 "use strict";
 
 /* exported proofmarkSwitch */
 
-/** @param {{bot: string, wording: Record<string, string>}} settings */
-function proofmarkSwitch({ bot, wording }) {
+/** @param {{bot: string, wordings: Record<string, Record<string, string>>}} settings */
+function proofmarkSwitch({ bot, wordings }) {
   /** @typedef {{key: string, blocks: boolean}} Notice */
 
   const { site = "", repository = "", owner = "" } = document.currentScript?.dataset ?? {};
   const main = document.querySelector(".flex-container-main");
   if (!main || document.getElementById("proofmark")) return;
+  const wording = wordings[document.documentElement.lang.split("-")[0]] ?? wordings.en;
   const collaborators = `${repository}/settings/collaboration`;
   const profile = `${site}/${encodeURIComponent(bot)}`;
 
