@@ -6,9 +6,13 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::progress::Bar;
+use crate::change::{Change, Head};
 use crate::config::{self, Config, ModelConfig};
+use crate::git::Repo;
 use crate::model::{LOWEST_THRESHOLD, Pair, PairSet, Reader, Verdict};
 use crate::report::{Wording, one_line};
+
+const COMMITS_SEARCHED: usize = 5000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -103,12 +107,28 @@ fn describe(verdict: Option<Verdict>, config: &ModelConfig) -> String {
 }
 
 fn reversed_fixes(dir: &Path, limit: usize) -> Result<Vec<Pair>> {
-    let _repo = crate::git::Repo::open(dir)?;
-    let pairs: Vec<Pair> = Vec::with_capacity(limit.min(1));
+    let repo = Repo::open(dir)?;
+    let mut pairs = Vec::new();
+    for commit in repo.log(&repo.resolve("HEAD")?, COMMITS_SEARCHED)? {
+        if pairs.len() < limit && announces_a_fix(&commit.message) {
+            let change = Change::load(&repo, &commit.parent, Head::Commit(commit.id))?;
+            pairs.extend(Pair::from_fix(change));
+        }
+    }
     ensure!(
         !pairs.is_empty(),
         "{} has no small fix to one source file in its history; leave out --repo for the built-in pairs",
         dir.display()
     );
     Ok(pairs)
+}
+
+fn announces_a_fix(message: &str) -> bool {
+    let subject = message.lines().next().unwrap_or_default().to_lowercase();
+    let has = |stems: &[&str]| {
+        let mut words = subject.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+    };
+    has(&["fix", "bug"])
+        && !has(&["typo", "doc", "test", "lint", "style", "comment", "spell", "warning", "fixup"])
 }

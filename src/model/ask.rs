@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::prompts::{self, SYSTEM};
+use super::Guidance;
+use super::prompts::{self, Room};
 use super::server::{Failure, Reply, Request, Server};
 use super::store::Store;
 use crate::finding::Digest;
@@ -38,6 +39,9 @@ impl Subject {
 
 pub struct Asker<'a> {
     pub server: &'a Server,
+    pub guidance: Guidance,
+    pub room: Room,
+    system: String,
     store: &'a Store,
     /// The model thinks aloud although it was asked not to.
     thinks: AtomicBool,
@@ -46,7 +50,13 @@ pub struct Asker<'a> {
 
 impl<'a> Asker<'a> {
     pub fn new(server: &'a Server, store: &'a Store) -> Self {
-        Self { server, store, thinks: AtomicBool::new(false), lost: Mutex::default() }
+        Self::guided(server, store, Guidance::default())
+    }
+
+    pub fn guided(server: &'a Server, store: &'a Store, guidance: Guidance) -> Self {
+        let room = Room::in_context(server.config.context);
+        let (system, thinks) = (guidance.system(room), AtomicBool::new(false));
+        Self { server, guidance, room, system, store, thinks, lost: Mutex::default() }
     }
 
     pub fn knows(&self, subject: &Subject, question: &str) -> bool {
@@ -56,14 +66,14 @@ impl<'a> Asker<'a> {
     /// The probability that the answer is yes.
     pub async fn verdict(&self, subject: &Subject, question: &str) -> Result<f64, Failure> {
         let user = prompt(subject, question);
-        let request = Request { wants_probabilities: true, ..plain(&user, 1) };
+        let request = Request { wants_probabilities: true, ..self.plain(&user, 1) };
         self.remembered(subject, question, self.insist(request, Reply::verdict)).await
     }
 
     /// A sentence that never ends would not on a second try either, so that outcome is stored too.
     pub async fn sentence(&self, subject: &Subject, question: &str) -> Result<String, Failure> {
         let user = prompt(subject, question);
-        let request = Request { stop: &[". ", ".\n"], ..plain(&user, SENTENCE_TOKENS) };
+        let request = Request { stop: &[". ", ".\n"], ..self.plain(&user, SENTENCE_TOKENS) };
         let read = |reply: &Reply| match reply.prose() {
             Ok(text) => Ok(Some(prompts::harmless(&text))),
             Err(failure) if reply.shows_thinking() => Err(failure),
@@ -88,7 +98,7 @@ impl<'a> Asker<'a> {
             "additionalProperties": false,
         });
         let user = prompt(subject, question);
-        let request = Request { schema: Some(&schema), ..plain(&user, JSON_TOKENS) };
+        let request = Request { schema: Some(&schema), ..self.plain(&user, JSON_TOKENS) };
         let read = |reply: &Reply| {
             Ok(reply.fields(names)?.iter().map(|text| prompts::harmless(text)).collect())
         };
@@ -97,8 +107,18 @@ impl<'a> Asker<'a> {
         texts.try_into().map_err(|_| Failure::Unreadable)
     }
 
+    fn plain<'r>(&'r self, user: &'r str, max_tokens: u32) -> Request<'r> {
+        let system = &self.system;
+        Request { system, user, max_tokens, stop: &[], schema: None, wants_probabilities: false }
+    }
+
     fn key(&self, subject: &Subject, question: &str) -> Digest {
-        Digest::of([self.server.model.digest.as_str(), SYSTEM, subject.key.as_str(), question])
+        Digest::of([
+            self.server.model.digest.as_str(),
+            &self.system,
+            subject.key.as_str(),
+            question,
+        ])
     }
 
     async fn remembered<T: Serialize + DeserializeOwned>(
@@ -163,15 +183,4 @@ impl<'a> Asker<'a> {
 
 fn prompt(subject: &Subject, question: &str) -> String {
     format!("{}\n\n{question}", subject.text)
-}
-
-fn plain(user: &str, max_tokens: u32) -> Request<'_> {
-    Request {
-        system: SYSTEM,
-        user,
-        max_tokens,
-        stop: &[],
-        schema: None,
-        wants_probabilities: false,
-    }
 }

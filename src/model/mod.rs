@@ -2,6 +2,7 @@
 
 mod ask;
 mod calibration;
+mod guidance;
 mod judge;
 mod measure;
 mod pieces;
@@ -16,6 +17,7 @@ mod store;
 mod trial;
 
 pub use calibration::{LOWEST_THRESHOLD, Verdict};
+pub use guidance::Guidance;
 pub use measure::{check, probe};
 pub use pieces::piece_count;
 pub use reader::Reader;

@@ -18,6 +18,7 @@ pub struct Task<'a> {
 /// together, and the riskiest file is first.
 pub fn for_comments<'a>(asker: &Asker<'_>, files: &'a [Vec<Piece<'a>>]) -> Vec<Task<'a>> {
     let mut tasks = within_budget(asker, by_risk(files), GATE);
+    let sentence = asker.guidance.in_language(SENTENCE);
     let mut ranks = vec![usize::MAX; files.len()];
     for (rank, task) in tasks.iter().enumerate().rev() {
         ranks[task.file] = rank;
@@ -27,7 +28,7 @@ pub fn for_comments<'a>(asker: &Asker<'_>, files: &'a [Vec<Piece<'a>>]) -> Vec<T
         // Best is a piece that was described before, then one that must be read anyway.
         let cost = |Task { piece, .. }: &&mut Task<'_>| {
             let knows = |question| asker.knows(&piece.subject, question);
-            (!piece.fits, !knows(SENTENCE), knows(GATE))
+            (!piece.fits, !knows(&sentence), knows(GATE))
         };
         if let Some(task) = of_file.iter_mut().min_by_key(cost) {
             task.describes = true;
@@ -38,14 +39,16 @@ pub fn for_comments<'a>(asker: &Asker<'_>, files: &'a [Vec<Piece<'a>>]) -> Vec<T
 
 /// One piece a file.
 pub fn for_sentences<'a>(asker: &Asker<'_>, files: &'a [Vec<Piece<'a>>]) -> Vec<Task<'a>> {
+    let sentence = asker.guidance.in_language(SENTENCE);
     let mut tasks = by_risk(files);
-    tasks
-        .sort_by_cached_key(|task| (!task.piece.fits, !asker.knows(&task.piece.subject, SENTENCE)));
+    tasks.sort_by_cached_key(|task| {
+        (!task.piece.fits, !asker.knows(&task.piece.subject, &sentence))
+    });
     let mut seen = HashSet::new();
     tasks.retain(|task| seen.insert(task.file));
     tasks.sort_by_cached_key(|task| Reverse(task.piece.risk()));
     tasks.iter_mut().for_each(|task| task.describes = true);
-    within_budget(asker, tasks, SENTENCE)
+    within_budget(asker, tasks, &sentence)
 }
 
 fn by_risk<'a>(files: &'a [Vec<Piece<'a>>]) -> Vec<Task<'a>> {

@@ -20,6 +20,7 @@ pub const GATE: &str = prompt!("gate");
 pub const LOCATE: &str = prompt!("locate");
 pub const SECOND_LOOK: &str = prompt!("second-look");
 pub const FIX: &str = prompt!("fix");
+pub const TRANSLATE: &str = prompt!("translate");
 pub const SENTENCE: &str = prompt!("sentence");
 pub const OVERVIEW: &str = prompt!("overview");
 
@@ -73,16 +74,18 @@ pub fn estimate_tokens(text: &str) -> usize {
 pub struct Room {
     pub piece: usize,
     pub second_look: usize,
+    pub guide: usize,
+    pub instructions: usize,
 }
 
 impl Room {
     /// Ollama's default on a CPU. More context is not used: longer prompts are slower per token.
     const USUAL_CONTEXT: u32 = 4096;
-    const INSTRUCTIONS_AND_ANSWER: usize = 400;
+    const QUESTION_AND_ANSWER: usize = 400;
 
     pub fn in_context(context: Option<u32>) -> Self {
         let context = context.unwrap_or(Self::USUAL_CONTEXT).min(Self::USUAL_CONTEXT) as usize;
-        let free = context.saturating_sub(Self::INSTRUCTIONS_AND_ANSWER);
-        Self { piece: free / 2, second_look: free / 4 }
+        let free = context.saturating_sub(Self::QUESTION_AND_ANSWER);
+        Self { piece: free / 2, second_look: free / 4, guide: free / 12, instructions: free / 24 }
     }
 }

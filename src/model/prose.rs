@@ -78,11 +78,15 @@ pub fn statement(answer: &str, sentences: usize) -> Option<String> {
     let first = text.split(' ').next()?;
     // A name keeps its spelling.
     let capitals = usize::from(first.chars().all(|c| c.is_ascii_lowercase()) && first.len() > 3);
-    Some(format!("{}{}.", text[..capitals].to_uppercase(), &text[capitals..]))
+    let stop = if text.ends_with('。') { "" } else { "." };
+    Some(format!("{}{}{stop}", text[..capitals].to_uppercase(), &text[capitals..]))
 }
 
 fn is_degenerate(text: &str) -> bool {
-    let words: Vec<String> = text.split_whitespace().map(str::to_lowercase).collect();
+    // Chinese, Japanese and Thai have no spaces, so there a character stands for a word.
+    let is_unspaced = |c| matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3000}'..='\u{9FFF}');
+    let words = text.split_whitespace().flat_map(|word| word.split_inclusive(is_unspaced));
+    let words: Vec<String> = words.map(str::to_lowercase).collect();
     let distinct = |length| words.windows(length).collect::<HashSet<_>>().len();
     let loops = 2 * distinct(1) <= words.len() || distinct(4) + 4 < words.len();
     let plain_words = words.iter().filter(|word| word.chars().all(char::is_alphabetic)).count();
@@ -94,11 +98,13 @@ fn is_degenerate(text: &str) -> bool {
         || NOT_A_STATEMENT.is_match(text)
 }
 
-/// One sentence that names nothing but what stands in `evidence`.
-pub fn grounded(answer: &str, evidence: &str) -> Option<String> {
-    let sentence = statement(answer, 1)?;
+/// Whether the sentence names nothing but what stands in `evidence`.
+pub fn is_grounded(sentence: &str, evidence: &str) -> bool {
     let evidence = evidence.to_lowercase();
     let known: HashSet<&str> = words(&evidence).collect();
-    let is_grounded = names(&sentence).all(|name| known.contains(name.to_lowercase().as_str()));
-    is_grounded.then_some(sentence)
+    names(sentence).all(|name| known.contains(name.to_lowercase().as_str()))
+}
+
+pub fn grounded_sentence(answer: &str, evidence: &str) -> Option<String> {
+    statement(answer, 1).filter(|sentence| is_grounded(sentence, evidence))
 }

@@ -13,7 +13,7 @@ use super::plan::{self, Task};
 use super::prompts::{OVERVIEW, Room, SENTENCE};
 use super::server::{Failure, Server, Unavailable};
 use super::store::Store;
-use super::{FileReading, Input, OnProgress, Progress, Reading, prose};
+use super::{FileReading, Guidance, Input, OnProgress, Progress, Reading, guidance, prose};
 use crate::config::ModelConfig;
 use crate::finding::{Digest, Message};
 
@@ -28,6 +28,7 @@ pub struct Reader {
     pub(super) server: Server,
     cache_dir: PathBuf,
     calibration_dir: PathBuf,
+    guidance: Guidance,
 }
 
 /// What one task came to.
@@ -39,12 +40,21 @@ struct Outcome {
 impl Reader {
     pub async fn connect(config: &ModelConfig, cache_dir: &Path) -> Result<Self, Unavailable> {
         let server = Server::connect(config).await?;
-        Ok(Self { server, cache_dir: cache_dir.into(), calibration_dir: cache_dir.into() })
+        Ok(Self {
+            server,
+            cache_dir: cache_dir.into(),
+            calibration_dir: cache_dir.into(),
+            guidance: Guidance::default(),
+        })
     }
 
     /// For a caller with several cache folders, so that the model is calibrated only once.
     pub fn with_calibration_dir(self, dir: &Path) -> Self {
         Self { calibration_dir: dir.into(), ..self }
+    }
+
+    pub fn with_guidance(self, guidance: Guidance) -> Self {
+        Self { guidance, ..self }
     }
 
     pub fn name(&self) -> &str {
@@ -72,7 +82,8 @@ impl Reader {
         let store = Store::open(&self.cache_dir, "answers.sqlite");
         store.forget_after(DAYS_ANSWERS_ARE_KEPT);
         let sources: Vec<_> = inputs.iter().copied().map(Source::new).collect();
-        let files = self.cut(&sources, &store);
+        let asker = Asker::guided(&self.server, &store, self.guidance.clone());
+        let files = cut(&sources, asker.room, &store);
         let unread = |pieces: &Vec<_>| FileReading { pieces: pieces.len(), ..Default::default() };
         let mut reading =
             Reading { files: files.iter().map(unread).collect(), ..Default::default() };
@@ -80,7 +91,12 @@ impl Reader {
             return reading;
         }
 
-        let asker = Asker::new(&self.server, &store);
+        let is_too_long = |source: &Source<'_>| {
+            guidance::excerpt(&source.instructions, asker.room.instructions) != source.instructions
+        };
+        if sources.iter().any(is_too_long) {
+            reading.notes.push(Message::new("model.note.long-instructions"));
+        }
         let (tasks, threshold) = match self.trust(progress).await {
             Ok(Trust::Comments { threshold }) => {
                 (plan::for_comments(&asker, &files), Some(threshold))
@@ -109,26 +125,24 @@ impl Reader {
             None => Ok(self.calibration().at_least_provisional(progress).await?.trust()),
         }
     }
+}
 
-    fn cut<'a>(&self, sources: &'a [Source<'a>], store: &Store) -> Vec<Vec<Piece<'a>>> {
-        let room = Room::in_context(self.server.config.context);
-        let cut_file = |(source, moved): (&'a Source<'a>, _)| {
-            let file = source.input.file;
-            let key = Digest::of(["cuts", file.renamed_from.as_ref().unwrap_or(&file.path)]);
-            let past: Vec<PastCut> = store.get(&key).unwrap_or_default();
-            let pieces = Piece::all_of(source, &moved, room, &past);
-            if pieces.len() > 1 {
-                let mut cuts: Vec<_> =
-                    pieces.iter().map(|piece| PastCut::of(&piece.rows)).collect();
-                let older: Vec<_> = past.into_iter().filter(|cut| !cuts.contains(cut)).collect();
-                cuts.extend(older);
-                cuts.truncate(CUTS_KEPT_A_FILE);
-                store.put(&key, &cuts);
-            }
-            pieces
-        };
-        sources.iter().zip(moved::find(sources)).map(cut_file).collect()
-    }
+fn cut<'a>(sources: &'a [Source<'a>], room: Room, store: &Store) -> Vec<Vec<Piece<'a>>> {
+    let cut_file = |(source, moved): (&'a Source<'a>, _)| {
+        let file = source.input.file;
+        let key = Digest::of(["cuts", file.renamed_from.as_ref().unwrap_or(&file.path)]);
+        let past: Vec<PastCut> = store.get(&key).unwrap_or_default();
+        let pieces = Piece::all_of(source, &moved, room, &past);
+        if pieces.len() > 1 {
+            let mut cuts: Vec<_> = pieces.iter().map(|piece| PastCut::of(&piece.rows)).collect();
+            let older: Vec<_> = past.into_iter().filter(|cut| !cuts.contains(cut)).collect();
+            cuts.extend(older);
+            cuts.truncate(CUTS_KEPT_A_FILE);
+            store.put(&key, &cuts);
+        }
+        pieces
+    };
+    sources.iter().zip(moved::find(sources)).map(cut_file).collect()
 }
 
 async fn run(
@@ -161,7 +175,7 @@ async fn perform(asker: &Asker<'_>, task: &Task<'_>, threshold: Option<f64>) -> 
     };
     let mut sentence = None;
     if task.describes && matches!(suspect, Ok(_) | Err(Failure::Cut | Failure::Unreadable)) {
-        match asker.sentence(&task.piece.subject, SENTENCE).await {
+        match asker.sentence(&task.piece.subject, &asker.guidance.in_language(SENTENCE)).await {
             // With no other question, the piece has not been read.
             Err(failure) if threshold.is_none() && failure != Failure::Cut => {
                 suspect = Err(failure)
@@ -187,7 +201,8 @@ impl Reading {
             match outcome.sentence {
                 Some(Ok(answer)) => {
                     let shown = files[task.file].iter().map(|piece| piece.subject.text.as_str());
-                    file.summary = prose::grounded(&answer, &shown.collect::<Vec<_>>().join("\n"));
+                    file.summary =
+                        prose::grounded_sentence(&answer, &shown.collect::<Vec<_>>().join("\n"));
                 }
                 Some(Err(failure)) => undescribed.push(failure),
                 None => {}
@@ -222,8 +237,8 @@ impl Reading {
             return;
         }
         let subject = Subject::new(sentences.join("\n"));
-        match asker.sentence(&subject, OVERVIEW).await {
-            Ok(answer) => self.overview = prose::grounded(&answer, &subject.text),
+        match asker.sentence(&subject, &asker.guidance.in_language(OVERVIEW)).await {
+            Ok(answer) => self.overview = prose::grounded_sentence(&answer, &subject.text),
             Err(failure) => {
                 self.notes
                     .push(Message::new("model.note.no-overview").message("why", failure.message()));

@@ -12,6 +12,8 @@ pub struct Input<'a> {
     pub parsed: Option<&'a Parsed>,
     /// What the checks found, which the model need not repeat.
     pub known: &'a [Finding],
+    /// The team's words for this path; may be empty.
+    pub instructions: &'a str,
 }
 
 #[derive(Debug, Clone, Default)]

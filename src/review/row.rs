@@ -31,7 +31,12 @@ impl CheckedFile<'_> {
         let file = &self.entry.file;
         let is_for_model =
             matches!(self.skip, None | Some(Skip::Deleted)) && !self.is_denied && self.is_for_model;
-        is_for_model.then(|| Input { file, parsed: self.tree(), known: &self.findings })
+        is_for_model.then(|| Input {
+            file,
+            parsed: self.tree(),
+            known: &self.findings,
+            instructions: "",
+        })
     }
 
     pub fn row(

@@ -25,6 +25,7 @@ pub enum Question {
     Locate,
     SecondLook,
     Fix,
+    Translate,
     Sentence,
     Overview,
 }
@@ -229,6 +230,7 @@ impl Shared {
             Question::Gate | Question::SecondLook => Answer::Yes(0.01),
             Question::Locate => Answer::bug("", ""),
             Question::Fix => Answer::text(r#"{"fixed": ""}"#),
+            Question::Translate => Answer::text(r#"{"claim": ""}"#),
             Question::Sentence => Answer::text(SENTENCE),
             Question::Overview => Answer::text(OVERVIEW),
         });
@@ -243,6 +245,7 @@ fn question_in(prompt: &str) -> Question {
         ("Which added line", Question::Locate),
         ("Is the claim true", Question::SecondLook),
         ("Correct that one line", Question::Fix),
+        ("Translate", Question::Translate),
         ("Describe", Question::Sentence),
         ("Sum up", Question::Overview),
     ];

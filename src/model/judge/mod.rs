@@ -5,7 +5,7 @@ mod surroundings;
 
 use super::ask::Asker;
 use super::pieces::{Piece, Sign, indentation};
-use super::prompts::{FIX, GATE, LOCATE, Room, SECOND_LOOK};
+use super::prompts::{FIX, GATE, LOCATE, SECOND_LOOK, TRANSLATE};
 use super::prose;
 use super::server::Failure;
 use crate::finding::{Finding, Message, Severity, Side, Source};
@@ -42,14 +42,13 @@ pub async fn judge(
     let [quote, problem] = asker.fields(&piece.subject, LOCATE, ["line", "problem"]).await?;
     let Some(problem) = prose::statement(&problem, 2) else { return Ok(None) };
 
-    let room = Room::in_context(asker.server.config.context);
     let lines = quoted_lines(piece, &quote);
     let mut best: Option<(f64, u32, String)> = None;
     for &line in &lines {
         if refute::is_refuted(&problem, piece, line) {
             continue;
         }
-        let claim = surroundings::claim(piece, line, &problem, lines.len() > 1, room);
+        let claim = surroundings::claim(piece, line, &problem, lines.len() > 1, asker.room);
         let second = asker.verdict(&piece.subject, &format!("{claim}\n{SECOND_LOOK}")).await?;
         if passes(second) && best.as_ref().is_none_or(|(so_far, ..)| second > *so_far) {
             best = Some((second, line, claim));
@@ -66,7 +65,8 @@ pub async fn judge(
         source: Source::Model,
         rule: RULE.to_owned(),
         severity: Severity::Warning,
-        message: Message::new("model.finding").text("problem", problem),
+        message: Message::new("model.finding")
+            .text("problem", translated(asker, piece, problem).await),
         quote: file.new.line(line).to_owned(),
         suggestion: fix(asker, piece, line, &claim).await,
     };
@@ -91,6 +91,18 @@ fn quoted_lines(piece: &Piece<'_>, quote: &str) -> Vec<u32> {
     }
     found.sort_by_key(|row| row.sign == Sign::Added);
     found.iter().map(|row| row.line).collect()
+}
+
+/// Claims are refuted by their English words, so they are translated last. English is better than
+/// a translation that went wrong.
+async fn translated(asker: &Asker<'_>, piece: &Piece<'_>, problem: String) -> String {
+    if asker.guidance.foreign_language().is_none() {
+        return problem;
+    }
+    let question = format!("Claim: {problem}\n{}", asker.guidance.in_language(TRANSLATE));
+    let answer = asker.fields(&piece.subject, &question, ["claim"]).await.ok();
+    let translation = answer.and_then(|[text]| prose::statement(&text, 2));
+    translation.filter(|text| prose::is_grounded(text, &problem)).unwrap_or(problem)
 }
 
 /// The comment stands without a fix, so any trouble here only withholds the fix.

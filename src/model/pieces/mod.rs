@@ -14,9 +14,9 @@ use regex::Regex;
 pub use rows::{Row, Sign, aside};
 pub use source::{Role, Source, indentation, is_comment};
 
-use super::Input;
 use super::ask::Subject;
 use super::prompts::{self, Room};
+use super::{Input, guidance};
 use crate::finding::Digest;
 
 /// Decisions, arithmetic on positions, and calls whose mistakes are costly.
@@ -50,7 +50,7 @@ impl<'a> Piece<'a> {
         let cutter = Cutter::new(&rows, room.piece);
         let piece = |range: std::ops::Range<usize>| {
             let (fits, rows) = (cutter.fits(&range), rows[range].to_vec());
-            Self { source, subject: subject(source, &rows), rows, fits }
+            Self { source, subject: subject(source, &rows, room), rows, fits }
         };
         cutter.cut(source, past).into_iter().map(piece).collect()
     }
@@ -77,7 +77,7 @@ pub fn piece_count(input: &Input<'_>) -> usize {
 }
 
 /// No line numbers: they cost tokens, and would make every piece below an edit a new one.
-fn subject(source: &Source<'_>, rows: &[Row<'_>]) -> Subject {
+fn subject(source: &Source<'_>, rows: &[Row<'_>], room: Room) -> Subject {
     let is_all_new = rows.iter().all(|row| row.sign == Sign::Added);
     let code = rows.iter().filter(|row| row.sign != Sign::Remark);
     let margin = code.map(|row| indentation(&row.text).len()).min().unwrap_or(0);
@@ -92,6 +92,10 @@ fn subject(source: &Source<'_>, rows: &[Row<'_>]) -> Subject {
         }
         let text = if row.sign == Sign::Remark { &row.text } else { &row.text[margin..] };
         body.extend(["\n", if is_all_new { "" } else { row.mark() }, text]);
+    }
+    match guidance::excerpt(&source.instructions, room.instructions) {
+        "" => {}
+        instructions => body.extend(["\n\nThe team's rules for this file: ", instructions]),
     }
     // The same edit in another file, or under a new name, needs no second reading.
     Subject { key: Digest::of([&source.kind, &body]), text: format!("{}{body}", source.path) }

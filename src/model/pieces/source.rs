@@ -33,6 +33,7 @@ pub enum Role {
 pub struct Source<'a> {
     pub input: Input<'a>,
     pub path: String,
+    pub instructions: String,
     pub old: Cow<'a, Text>,
     pub new: Cow<'a, Text>,
     /// The extension in lower case, or the name if there is none.
@@ -57,6 +58,7 @@ impl<'a> Source<'a> {
         functions.retain(|definition| definition.is_function);
         Self {
             path: prompts::harmless(&input.file.path).replace(char::is_control, " "),
+            instructions: prompts::harmless(input.instructions.trim()),
             old: harmless(&input.file.old),
             new: harmless(&input.file.new),
             functions,
@@ -70,6 +72,7 @@ impl<'a> Source<'a> {
         Self {
             input,
             path: String::new(),
+            instructions: String::new(),
             old: Cow::Borrowed(&input.file.old),
             new: Cow::Borrowed(&input.file.new),
             keeps_indentation: !FREE_FORM.contains(&kind.as_str()),

@@ -11,8 +11,11 @@ use super::{
 };
 use crate::config::ModelConfig;
 use crate::finding::Digest;
+use crate::model::prose;
 
 const NAMES_SHOWN: usize = 5;
+/// A lower count of prompt tokens is a placeholder, not the size of a context.
+const SMALLEST_CONTEXT: u64 = 128;
 
 #[derive(Deserialize)]
 struct Listing {
@@ -34,6 +37,8 @@ struct Listed {
 #[derive(Deserialize)]
 struct Completion {
     choices: Vec<Choice>,
+    #[serde(default)]
+    usage: Value,
 }
 
 #[derive(Deserialize)]
@@ -107,6 +112,14 @@ fn with_options(mut body: Value, request: Request<'_>) -> Value {
 async fn complete(server: &Server, body: &Value) -> Result<Reply, Failure> {
     let path = route(&server.http, "chat/completions");
     let completion: Completion = server.http.post(&path, body).await?;
+    // This API has no way to forbid cutting a prompt, and Ollama's form of it does so silently.
+    // No tokenizer needs fewer tokens than there are words.
+    let texts = body["messages"].as_array().into_iter().flatten();
+    let words = texts.filter_map(|turn| turn["content"].as_str()).flat_map(prose::words).count();
+    let read = completion.usage["prompt_tokens"].as_u64();
+    if read.is_some_and(|tokens| (SMALLEST_CONTEXT..words as u64).contains(&tokens)) {
+        return Err(Failure::TooLong);
+    }
     let choice = completion.choices.into_iter().next().ok_or(Failure::Unreadable)?;
     let reason = choice.finish_reason.ok_or(Failure::Cut)?;
     Ok(choice.message.into_reply(Some(&reason), choice.logprobs.and_then(|all| all.content)))

@@ -11,7 +11,7 @@ use super::ask::{Asker, Subject};
 use super::judge::{Suspect, judge};
 use super::pieces::moved::Moved;
 use super::pieces::{Piece, Source};
-use super::prompts::{GATE, Room};
+use super::prompts::GATE;
 use super::server::Failure;
 use crate::change::FileChange;
 use crate::syntax::Parsed;
@@ -89,10 +89,9 @@ async fn suspects(
     outcome: &mut Outcome,
 ) -> Result<Vec<Suspect>, Failure> {
     let parsed = Parsed::new(file).ok();
-    let source = Source::new(Input { file, parsed: parsed.as_ref(), known: &[] });
-    let room = Room::in_context(asker.server.config.context);
+    let source = Source::new(Input { file, parsed: parsed.as_ref(), known: &[], instructions: "" });
     let mut suspects = Vec::new();
-    for piece in Piece::all_of(&source, &Moved::default(), room, &[]) {
+    for piece in Piece::all_of(&source, &Moved::default(), asker.room, &[]) {
         outcome.pieces += 1;
         match judge(asker, &piece, threshold).await {
             Ok(suspect) => suspects.extend(suspect),

@@ -3,8 +3,13 @@
 //! In the two text files a pair starts with `## path | kind | what goes wrong`. Each line after it
 //! has a mark: space for unchanged, `-` removed, `+` added, `!` the bug and `=` its correction.
 
-use crate::change::{FileChange, Text};
+use crate::change::{self, Change, FileChange, Text};
+use crate::checks;
 use crate::finding::Side;
+use crate::model::pieces::is_comment;
+use crate::syntax::Parsed;
+
+const MOST_LINES_A_FIX: usize = 10;
 
 pub struct Pair {
     pub buggy: FileChange,
@@ -34,13 +39,27 @@ impl PairSet {
 }
 
 impl Pair {
-    /// Undoing the fix puts the bug back; the fix itself is the change without a bug. A fix that
-    /// only adds or only removes lines gives none, since a comment needs an added line.
-    pub fn from_fix(fix: FileChange) -> Option<Self> {
+    /// Undoing the fix puts the bug back; the fix itself is the change without a bug. It must be
+    /// a few lines of one source file, and both add and remove, since a comment needs an added line.
+    pub fn from_fix(change: Change) -> Option<Self> {
+        let files = change.entries.into_iter().filter(|entry| entry.skip.is_none());
+        let is_source = |file: &FileChange| {
+            !checks::is_test_path(&file.path)
+                && !change::is_documentation(&file.path)
+                && Parsed::new(file).is_ok()
+        };
+        let sources: Vec<_> = files.map(|entry| entry.file).filter(is_source).take(2).collect();
+        let [fix] = <[FileChange; 1]>::try_from(sources).ok()?;
+        let is_small = |side| {
+            let is_code = |&line: &u32| !is_comment(fix.text(side).line(line));
+            (1..=MOST_LINES_A_FIX).contains(&fix.changed_lines(side).filter(is_code).count())
+        };
+        if !is_small(Side::Old) || !is_small(Side::New) {
+            return None;
+        }
         let buggy = FileChange::new(&fix.path, Some(fix.new.clone()), Some(fix.old.clone()));
         let bug_lines: Vec<u32> = buggy.changed_lines(Side::New).collect();
-        let adds = fix.changed_lines(Side::New).next().is_some();
-        (adds && !bug_lines.is_empty()).then_some(Self { buggy, corrected: fix, bug_lines })
+        Some(Self { buggy, corrected: fix, bug_lines })
     }
 
     fn parse(text: &str) -> Self {
