@@ -8,18 +8,8 @@ use url::Url;
 use super::Repo;
 use super::command::{attempt, complaint, configure, inherit, run};
 
-const NETWORK_VARIABLES: &[&str] = &[
-    "http_proxy",
-    "https_proxy",
-    "HTTPS_PROXY",
-    "all_proxy",
-    "ALL_PROXY",
-    "no_proxy",
-    "NO_PROXY",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-    "GIT_SSL_CAINFO",
-];
+/// Proxy variables are not among these: a proxy would see the token and the code.
+const TRUST_VARIABLES: &[&str] = &["SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"];
 
 /// Git's words for a fault that lies with the other side or the disk, which no rebuild would cure.
 const NOT_DAMAGE: &[&str] = &[
@@ -98,7 +88,7 @@ impl Mirror {
     /// Gives Git's complaint, if it has one.
     fn try_fetch(&self, remote: &Remote, refspecs: &[String]) -> Result<Option<String>> {
         let mut git = self.repo.git();
-        inherit(&mut git, NETWORK_VARIABLES);
+        inherit(&mut git, TRUST_VARIABLES);
         let authorization = format!("Authorization: token {}", remote.token.expose_secret());
         configure(&mut git, &[("http.extraHeader".to_owned(), authorization)]);
         git.envs(remote.ca_file.iter().map(|file| ("GIT_SSL_CAINFO", file)));
