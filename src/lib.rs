@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod ask;
 pub mod audit;
+pub mod cache;
 pub mod change;
 pub mod checks;
 pub mod cli;

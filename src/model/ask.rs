@@ -12,14 +12,14 @@ use serde_json::{Map, Value, json};
 use super::Guidance;
 use super::prompts::{self, Room};
 use super::server::{Failure, Reply, Request, Server};
-use super::store::Store;
+use crate::cache::Store;
 use crate::finding::Digest;
 
 const SENTENCE_TOKENS: u32 = 48;
 const JSON_TOKENS: u32 = 160;
 /// Added for a second try at an answer that was cut or began with something else.
 const SPARE_TOKENS: u32 = 64;
-const THINKING_TOKENS: u32 = 1024;
+pub const THINKING_TOKENS: u32 = 1024;
 /// After this many questions lost in a row, the server is left alone.
 const PATIENCE: usize = 4;
 
@@ -66,14 +66,18 @@ impl<'a> Asker<'a> {
     /// The probability that the answer is yes.
     pub async fn verdict(&self, subject: &Subject, question: &str) -> Result<f64, Failure> {
         let user = prompt(subject, question);
-        let request = Request { wants_probabilities: true, ..self.plain(&user, 1) };
+        let request =
+            Request { wants_probabilities: true, ..Request::plain(&self.system, &user, 1) };
         self.remembered(subject, question, self.insist(request, Reply::verdict)).await
     }
 
     /// A sentence that never ends would not on a second try either, so that outcome is stored too.
     pub async fn sentence(&self, subject: &Subject, question: &str) -> Result<String, Failure> {
         let user = prompt(subject, question);
-        let request = Request { stop: &[". ", ".\n"], ..self.plain(&user, SENTENCE_TOKENS) };
+        let request = Request {
+            stop: &[". ", ".\n"],
+            ..Request::plain(&self.system, &user, SENTENCE_TOKENS)
+        };
         let read = |reply: &Reply| match reply.prose() {
             Ok(text) => Ok(Some(prompts::harmless(&text))),
             Err(failure) if reply.shows_thinking() => Err(failure),
@@ -98,18 +102,14 @@ impl<'a> Asker<'a> {
             "additionalProperties": false,
         });
         let user = prompt(subject, question);
-        let request = Request { schema: Some(&schema), ..self.plain(&user, JSON_TOKENS) };
+        let request =
+            Request { schema: Some(&schema), ..Request::plain(&self.system, &user, JSON_TOKENS) };
         let read = |reply: &Reply| {
             Ok(reply.fields(names)?.iter().map(|text| prompts::harmless(text)).collect())
         };
         let texts: Vec<String> =
             self.remembered(subject, question, self.insist(request, read)).await?;
         texts.try_into().map_err(|_| Failure::Unreadable)
-    }
-
-    fn plain<'r>(&'r self, user: &'r str, max_tokens: u32) -> Request<'r> {
-        let system = &self.system;
-        Request { system, user, max_tokens, stop: &[], schema: None, wants_probabilities: false }
     }
 
     fn key(&self, subject: &Subject, question: &str) -> Digest {

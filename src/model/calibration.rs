@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::ask::Asker;
 use super::server::{Failure, Server};
-use super::store::Store;
 use super::trial::{self, Outcome, PairSet, Tally};
 use super::{OnProgress, Progress, prompts};
+use crate::cache::Store;
 use crate::finding::{Digest, Message};
 
 /// A model that thinks a bug less likely than not is never quoted.

@@ -9,9 +9,9 @@ use futures_util::StreamExt;
 use super::ask::Asker;
 use super::prompts::{GATE, LOCATE};
 use super::server::{Failure, Server, Unavailable};
-use super::store::Store;
 use super::trial::{self, Pair, Tally, trifle};
 use super::{OnProgress, Progress, Reader};
+use crate::cache::Store;
 use crate::config::ModelConfig;
 
 /// Whether the server answers and has the model. It asks no question.

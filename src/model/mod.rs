@@ -1,5 +1,6 @@
 //! Asking a model about a change. `docs/models.md` explains the chain of questions.
 
+mod answer;
 mod ask;
 mod calibration;
 mod guidance;
@@ -13,14 +14,15 @@ mod reader;
 mod reading;
 mod reply;
 mod server;
-mod store;
 mod trial;
 
+pub use answer::Answered;
 pub use calibration::{LOWEST_THRESHOLD, Verdict};
 pub use guidance::Guidance;
 pub use measure::{check, probe};
 pub use pieces::piece_count;
+pub use prompts::estimate_tokens;
 pub use reader::Reader;
-pub use reading::{FileReading, Input, OnProgress, Progress, Reading};
-pub use server::{Refusal, Unavailable, pull};
+pub use reading::{Callees, FileReading, Input, OnProgress, Progress, Reading};
+pub use server::{Failure, Refusal, Unavailable, pull};
 pub use trial::{Pair, PairSet, Tally};

@@ -74,6 +74,7 @@ pub fn estimate_tokens(text: &str) -> usize {
 pub struct Room {
     pub piece: usize,
     pub second_look: usize,
+    pub callees: usize,
     pub guide: usize,
     pub instructions: usize,
 }
@@ -86,6 +87,12 @@ impl Room {
     pub fn in_context(context: Option<u32>) -> Self {
         let context = context.unwrap_or(Self::USUAL_CONTEXT).min(Self::USUAL_CONTEXT) as usize;
         let free = context.saturating_sub(Self::QUESTION_AND_ANSWER);
-        Self { piece: free / 2, second_look: free / 4, guide: free / 12, instructions: free / 24 }
+        Self {
+            piece: free / 2,
+            second_look: free / 4,
+            callees: free / 8,
+            guide: free / 12,
+            instructions: free / 24,
+        }
     }
 }

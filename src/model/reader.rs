@@ -12,8 +12,8 @@ use super::pieces::{PastCut, Piece, Source, moved};
 use super::plan::{self, Task};
 use super::prompts::{OVERVIEW, Room, SENTENCE};
 use super::server::{Failure, Server, Unavailable};
-use super::store::Store;
 use super::{FileReading, Guidance, Input, OnProgress, Progress, Reading, guidance, prose};
+use crate::cache::Store;
 use crate::config::ModelConfig;
 use crate::finding::{Digest, Message};
 

@@ -1,5 +1,7 @@
 //! What goes into a reading and what comes out.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::change::FileChange;
@@ -14,7 +16,11 @@ pub struct Input<'a> {
     pub known: &'a [Finding],
     /// The team's words for this path; may be empty.
     pub instructions: &'a str,
+    pub callees: Option<&'a Callees>,
 }
+
+/// For an added line, the definitions in other files of the functions that it calls.
+pub type Callees = BTreeMap<u32, Vec<String>>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Reading {

@@ -36,6 +36,7 @@ impl CheckedFile<'_> {
             parsed: self.tree(),
             known: &self.findings,
             instructions: "",
+            callees: None,
         })
     }
 

@@ -28,6 +28,8 @@ pub enum Question {
     Translate,
     Sentence,
     Overview,
+    /// Streamed free text.
+    Open,
 }
 
 #[derive(Debug, Clone)]
@@ -220,7 +222,7 @@ impl Shared {
         let prompt = body["messages"][1]["content"].as_str().unwrap().to_owned();
         let call = Call {
             number: script.calls.len() + 1,
-            question: question_in(&prompt),
+            question: if body["stream"] == true { Question::Open } else { question_in(&prompt) },
             authorization: headers.get("authorization").map(|key| key.to_str().unwrap().to_owned()),
             prompt,
             body,
@@ -231,7 +233,7 @@ impl Shared {
             Question::Locate => Answer::bug("", ""),
             Question::Fix => Answer::text(r#"{"fixed": ""}"#),
             Question::Translate => Answer::text(r#"{"claim": ""}"#),
-            Question::Sentence => Answer::text(SENTENCE),
+            Question::Sentence | Question::Open => Answer::text(SENTENCE),
             Question::Overview => Answer::text(OVERVIEW),
         });
         script.calls.push(call);
@@ -274,9 +276,11 @@ async fn respond(
         }
         "/api/pull" => pull(shared),
         path @ ("/api/chat" | "/v1/chat/completions") => {
-            let answer = shared.record(&headers, serde_json::from_str(&body).unwrap());
+            let body: Value = serde_json::from_str(&body).unwrap();
+            let is_streamed = body["stream"] == true;
+            let answer = shared.record(&headers, body);
             shared.released().await;
-            reply(answer, path == "/api/chat").await
+            reply(answer, path == "/api/chat", is_streamed).await
         }
         _ => StatusCode::NOT_FOUND.into_response(),
     }
@@ -300,7 +304,7 @@ fn pull(shared: Arc<Shared>) -> Response {
     Body::from_stream(lines).into_response()
 }
 
-async fn reply(answer: Answer, as_ollama: bool) -> Response {
+async fn reply(answer: Answer, as_ollama: bool, is_streamed: bool) -> Response {
     let (text, reason, tokens) = match answer {
         Answer::Text(text) => (text, Some("stop"), Value::Null),
         Answer::Cut(text) => (text, Some("length"), Value::Null),
@@ -320,13 +324,20 @@ async fn reply(answer: Answer, as_ollama: bool) -> Response {
         Answer::Raw(body) => return body.into_response(),
         Answer::Never => std::future::pending().await,
     };
-    let message = json!({ "role": "assistant", "content": text });
-    Json(if as_ollama {
-        json!({ "message": message, "done": reason.is_some(), "done_reason": reason, "logprobs": tokens })
-    } else {
-        let choice =
-            json!({ "message": message, "finish_reason": reason, "logprobs": { "content": tokens } });
-        json!({ "choices": [choice] })
-    })
-    .into_response()
+    let part = |text: &str, reason: Option<&str>| {
+        let message = json!({ "role": "assistant", "content": text });
+        if as_ollama {
+            let done = reason.is_some();
+            return json!({ "message": message, "done": done, "done_reason": reason, "logprobs": tokens });
+        }
+        let (field, logprobs) =
+            (if is_streamed { "delta" } else { "message" }, json!({ "content": tokens }));
+        json!({ "choices": [{ field: message, "finish_reason": reason, "logprobs": logprobs }] })
+    };
+    if !is_streamed {
+        return Json(part(&text, reason)).into_response();
+    }
+    let letters = text.chars().map(|letter| part(&letter.to_string(), None));
+    let line = |part| if as_ollama { format!("{part}\n") } else { format!("data: {part}\n\n") };
+    letters.chain([part("", reason)]).map(line).collect::<String>().into_response()
 }

@@ -49,7 +49,10 @@ pub async fn judge(
             continue;
         }
         let claim = surroundings::claim(piece, line, &problem, lines.len() > 1, asker.room);
-        let second = asker.verdict(&piece.subject, &format!("{claim}\n{SECOND_LOOK}")).await?;
+        // Only here, where the answer is one word: a comment must not quote other files.
+        let callees = surroundings::callees(piece, line, asker.room);
+        let question = format!("{callees}{claim}\n{SECOND_LOOK}");
+        let second = asker.verdict(&piece.subject, &question).await?;
         if passes(second) && best.as_ref().is_none_or(|(so_far, ..)| second > *so_far) {
             best = Some((second, line, claim));
         }

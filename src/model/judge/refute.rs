@@ -22,7 +22,7 @@ macro_rules! phrases {
 
 phrases!(
     PRAISE,
-    r"\b(?:looks? (?:good|fine|correct)|lgtm|well[- ](?:done|written)|no (?:bugs?|issues?|problems?)\b|nothing (?:is |goes )?wrong|not a bug|(?:is|are) (?:correct|fine)$|(?:is|are) (?:correct|fine)(?: and|\.)|good (?:job|practice|change|use|improvement)|(?:great|nice) |works as (?:expected|intended)|(?:code|change|line|this) (?:improves|correctly|properly))"
+    r"\b(?:looks? (?:good|fine|correct)|lgtm|well[- ](?:done|written)|no (?:bugs?|issues?|problems?)\b|nothing (?:is |goes )?wrong|not a bug|(?:is|are) (?:correct|fine)$|(?:is|are) (?:correct|fine)(?: and|\.)|good (?:job|practice|change|use|improvement)|(?:great|nice) |^improves|works as (?:expected|intended)|(?:code|change|line|this) (?:improves|correctly|properly))"
 );
 phrases!(
     STYLE,
@@ -35,7 +35,7 @@ phrases!(
 // About a value or a path through the code, which bindings cannot settle.
 phrases!(
     UNDEFINED_AT_TIMES,
-    r"\b(?:(?:may|might|can|could|will) (?:be|become|return)|returns?|yields?|gives?|null or|possibly) `?undefined|undefined behavio|\b(?:when|if|unless)\b"
+    r"\b(?:(?:may|might|can|could|will) (?:be|become|return)|returns?|yields?|gives?|null or|possibly) `?undefined|undefined behavio|is undefined (?:when|if|unless|for)\b"
 );
 phrases!(UNUSED, r"\b(?:unused|(?:not|never|n't) (?:been |being )?(?:used|read|referenced))\b");
 // From here on a sentence speaks of what should be, so it may name what is not there.
@@ -93,6 +93,8 @@ fn names_what_is_absent(claim: &str, source: &Source<'_>) -> bool {
 
 /// "Undefined" or "unused", where no name that the claim could mean is so.
 fn is_wrong_about_a_name(claim: &str, source: &Source<'_>, line: u32) -> bool {
+    // What follows is the effect, such as a value that comes out undefined.
+    let claim = claim.split(", so ").next().unwrap_or(claim);
     let says_undefined = UNDEFINED.is_match(claim) && !UNDEFINED_AT_TIMES.is_match(claim);
     if !says_undefined && !UNUSED.is_match(claim) {
         return false;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::analysis::Analysis;
 use crate::finding::Side;
 use crate::model::pieces::{Piece, Sign, aside};
-use crate::model::prompts::{Room, estimate_tokens};
+use crate::model::prompts::{Room, estimate_tokens, harmless};
 
 /// On each side of a line that is in no function.
 const NEARBY_LINES: u32 = 10;
@@ -54,6 +54,19 @@ pub fn claim(piece: &Piece<'_>, line: u32, problem: &str, has_twins: bool, room:
         text.extend(["It follows: ", before.trim_start(), "\n"]);
     }
     text + "Claim: " + problem
+}
+
+/// As many of the definitions that the line calls in other files as there is room for.
+pub fn callees(piece: &Piece<'_>, line: u32, room: Room) -> String {
+    let definitions = piece.source.input.callees.and_then(|callees| callees.get(&line));
+    let mut text = String::new();
+    for definition in definitions.into_iter().flatten() {
+        let longer = format!("{text}Called from the line: {}\n", harmless(definition.trim_end()));
+        if estimate_tokens(&longer) <= room.callees {
+            text = longer;
+        }
+    }
+    text
 }
 
 /// The function around the line, or else its neighbourhood.

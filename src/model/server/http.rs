@@ -82,29 +82,65 @@ impl Http {
         self.base.origin().ascii_serialization() + self.base.path().trim_end_matches('/')
     }
 
+    /// For a streamed reply, which may take any time as long as it keeps coming.
+    pub async fn post_for_lines(
+        &self,
+        path: &str,
+        body: &Value,
+        mut on_line: impl FnMut(&[u8]),
+    ) -> Result<(), Failure> {
+        let request = self.client.post(format!("{}{path}", self.base)).json(body);
+        let mut line = Vec::new();
+        let on_bytes = |bytes: &[u8]| {
+            for part in bytes.split_inclusive(|&byte| byte == b'\n') {
+                line.extend_from_slice(part);
+                if part.ends_with(b"\n") {
+                    on_line(&std::mem::take(&mut line));
+                }
+            }
+        };
+        self.receive(request, self.timeout, on_bytes).await?;
+        on_line(&line);
+        Ok(())
+    }
+
     async fn send<T: DeserializeOwned>(
         &self,
         request: RequestBuilder,
         timeout: Duration,
     ) -> Result<T, Failure> {
+        let mut body = Vec::new();
+        self.receive(request.timeout(timeout), timeout, |bytes| body.extend_from_slice(bytes))
+            .await?;
+        serde_json::from_slice(&body).map_err(|_| Failure::Unreadable)
+    }
+
+    async fn receive(
+        &self,
+        request: RequestBuilder,
+        timeout: Duration,
+        mut on_bytes: impl FnMut(&[u8]),
+    ) -> Result<(), Failure> {
         let lost = |error: reqwest::Error| {
             if error.is_timeout() && !error.is_connect() {
                 return Failure::Timeout(timeout.as_secs());
             }
             Failure::Connection(anyhow::Error::new(error.without_url()).root_cause().to_string())
         };
-        let mut response = request.timeout(timeout).send().await.map_err(lost)?;
-        let mut body = Vec::new();
+        let mut response = request.send().await.map_err(lost)?;
+        let (status, mut size, mut complaint) = (response.status(), 0, Vec::new());
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
-            body.extend_from_slice(&chunk);
-            if body.len() > LARGEST_REPLY {
-                return Err(Failure::Cut);
+            size += chunk.len();
+            match size {
+                LARGEST_REPLY.. => return Err(Failure::Cut),
+                _ if status.is_success() => on_bytes(&chunk),
+                _ => complaint.extend_from_slice(&chunk),
             }
         }
-        if response.status().is_success() {
-            return serde_json::from_slice(&body).map_err(|_| Failure::Unreadable);
+        if status.is_success() {
+            return Ok(());
         }
-        let (status, detail) = (response.status().as_u16(), self.detail(&body));
+        let (status, detail) = (status.as_u16(), self.detail(&complaint));
         let overflows = ["context length", "context size"].iter().any(|sign| detail.contains(sign));
         Err(if overflows { Failure::TooLong } else { Failure::Status { status, detail } })
     }

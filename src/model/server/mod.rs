@@ -43,6 +43,14 @@ pub struct Request<'a> {
     pub wants_probabilities: bool,
 }
 
+impl<'a> Request<'a> {
+    pub fn plain(system: &'a str, user: &'a str, max_tokens: u32) -> Self {
+        Self { system, user, max_tokens, stop: &[], schema: None, wants_probabilities: false }
+    }
+}
+
+pub type OnText<'a> = &'a mut (dyn FnMut(&str) + Send);
+
 pub struct Reply {
     pub text: String,
     /// The server kept reasoning apart from `text`.
@@ -74,6 +82,14 @@ impl Server {
         match self.config.api {
             ModelApi::Ollama => ollama::chat(self, request).await,
             ModelApi::Openai => openai::chat(self, request).await,
+        }
+    }
+
+    /// Gives whether the answer hit its limit.
+    pub async fn stream(&self, request: Request<'_>, on_text: OnText<'_>) -> Result<bool, Failure> {
+        match self.config.api {
+            ModelApi::Ollama => ollama::stream(self, request, on_text).await,
+            ModelApi::Openai => openai::stream(self, request, on_text).await,
         }
     }
 

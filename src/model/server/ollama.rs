@@ -7,10 +7,10 @@ use futures_util::StreamExt;
 use ollama_rs::Ollama;
 use ollama_rs::error::OllamaError;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
-    Failure, Http, Model, Refusal, Reply, Request, Server, Token, Turn, Unavailable,
+    Failure, Http, Model, OnText, Refusal, Reply, Request, Server, Token, Turn, Unavailable,
     ask_for_probabilities,
 };
 use crate::config::{ModelApi, ModelConfig};
@@ -64,6 +64,31 @@ fn cloud(config: &ModelConfig) -> Refusal {
 }
 
 pub async fn chat(server: &Server, request: Request<'_>) -> Result<Reply, Failure> {
+    let chat: Chat = server.http.post("api/chat", &body(server, request)).await?;
+    if !chat.done {
+        return Err(Failure::Cut);
+    }
+    Ok(chat.message.into_reply(chat.done_reason.as_deref(), chat.logprobs))
+}
+
+pub async fn stream(
+    server: &Server,
+    request: Request<'_>,
+    on_text: OnText<'_>,
+) -> Result<bool, Failure> {
+    let (mut body, mut hit_limit) = (body(server, request), None);
+    body["stream"] = json!(true);
+    let on_line = |line: &[u8]| {
+        let Ok(chat) = serde_json::from_slice::<Chat>(line) else { return };
+        let part = chat.message.into_reply(chat.done_reason.as_deref(), None);
+        on_text(&part.text);
+        hit_limit = chat.done.then_some(part.hit_limit);
+    };
+    server.http.post_for_lines("api/chat", &body, on_line).await?;
+    hit_limit.ok_or(Failure::Cut)
+}
+
+fn body(server: &Server, request: Request<'_>) -> Value {
     let mut body = server.body(request);
     // Left to itself, Ollama answers 200 after dropping the start of a long prompt.
     body["truncate"] = json!(false);
@@ -90,11 +115,7 @@ pub async fn chat(server: &Server, request: Request<'_>) -> Result<Reply, Failur
     if request.wants_probabilities {
         ask_for_probabilities(&mut body);
     }
-    let chat: Chat = server.http.post("api/chat", &body).await?;
-    if !chat.done {
-        return Err(Failure::Cut);
-    }
-    Ok(chat.message.into_reply(chat.done_reason.as_deref(), chat.logprobs))
+    body
 }
 
 /// Has Ollama download the configured model. The percentage never falls.

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Failure, Http, Model, Reply, Request, Server, Token, Turn, Unavailable, ask_for_probabilities,
-    ollama,
+    Failure, Http, Model, OnText, Reply, Request, Server, Token, Turn, Unavailable,
+    ask_for_probabilities, ollama,
 };
 use crate::config::ModelConfig;
 use crate::finding::Digest;
@@ -43,6 +43,7 @@ struct Completion {
 
 #[derive(Deserialize)]
 struct Choice {
+    #[serde(alias = "delta")]
     message: Turn,
     finish_reason: Option<String>,
     logprobs: Option<Probabilities>,
@@ -80,12 +81,7 @@ pub async fn find(http: &Http, config: &ModelConfig) -> Result<Model, Unavailabl
 }
 
 pub async fn chat(server: &Server, request: Request<'_>) -> Result<Reply, Failure> {
-    let mut basic = server.body(request);
-    basic["max_tokens"] = json!(request.max_tokens);
-    basic["temperature"] = json!(0);
-    if !request.stop.is_empty() {
-        basic["stop"] = json!(request.stop);
-    }
+    let basic = basic_body(server, request);
     if !server.is_basic.load(Ordering::Relaxed) {
         match complete(server, &with_options(basic.clone(), request)).await {
             Err(Failure::Status { status: 400 | 422, .. }) => {}
@@ -95,6 +91,35 @@ pub async fn chat(server: &Server, request: Request<'_>) -> Result<Reply, Failur
     let reply = complete(server, &basic).await?;
     server.is_basic.store(true, Ordering::Relaxed);
     Ok(reply)
+}
+
+pub async fn stream(
+    server: &Server,
+    request: Request<'_>,
+    on_text: OnText<'_>,
+) -> Result<bool, Failure> {
+    let (mut body, mut hit_limit) = (basic_body(server, request), None);
+    body["stream"] = json!(true);
+    let on_line = |line: &[u8]| {
+        let event = line.strip_prefix(b"data:").map(serde_json::from_slice::<Completion>);
+        for choice in event.into_iter().flatten().flat_map(|event| event.choices) {
+            let part = choice.message.into_reply(choice.finish_reason.as_deref(), None);
+            on_text(&part.text);
+            hit_limit = choice.finish_reason.map(|_| part.hit_limit).or(hit_limit);
+        }
+    };
+    server.http.post_for_lines(&route(&server.http, "chat/completions"), &body, on_line).await?;
+    hit_limit.ok_or(Failure::Cut)
+}
+
+fn basic_body(server: &Server, request: Request<'_>) -> Value {
+    let mut body = server.body(request);
+    body["max_tokens"] = json!(request.max_tokens);
+    body["temperature"] = json!(0);
+    if !request.stop.is_empty() {
+        body["stop"] = json!(request.stop);
+    }
+    body
 }
 
 fn with_options(mut body: Value, request: Request<'_>) -> Value {

@@ -89,7 +89,13 @@ async fn suspects(
     outcome: &mut Outcome,
 ) -> Result<Vec<Suspect>, Failure> {
     let parsed = Parsed::new(file).ok();
-    let source = Source::new(Input { file, parsed: parsed.as_ref(), known: &[], instructions: "" });
+    let source = Source::new(Input {
+        file,
+        parsed: parsed.as_ref(),
+        known: &[],
+        instructions: "",
+        callees: None,
+    });
     let mut suspects = Vec::new();
     for piece in Piece::all_of(&source, &Moved::default(), asker.room, &[]) {
         outcome.pieces += 1;

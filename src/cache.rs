@@ -56,12 +56,12 @@ impl Store {
 
     fn run<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<T> {
         let db = self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
-        query(&db).inspect_err(|error| tracing::warn!("the model's stored answers: {error}")).ok()
+        query(&db).inspect_err(|error| tracing::warn!("the cache failed: {error}")).ok()
     }
 }
 
 fn connect(dir: &Path, path: &Path) -> anyhow::Result<Connection> {
-    // Answers quote private code.
+    // Values may quote private code.
     DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
     let open = || Connection::open(path).and_then(|db| db.execute_batch(SCHEMA).map(|()| db));
     match open() {
