@@ -2,7 +2,7 @@
 
 mod history;
 
-pub use history::{History, NoHistory, PastFix};
+pub use history::*;
 
 use crate::change::FileChange;
 use crate::finding::{Finding, Severity};

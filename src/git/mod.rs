@@ -9,7 +9,7 @@ mod repo;
 mod tree;
 
 pub use diff::{Delta, EntryKind, Version};
-pub use log::Commit;
+pub use log::{Commit, FixCommit};
 pub use mirror::{Mirror, Remote};
 pub use objects::{Content, Objects};
 pub use repo::Repo;

@@ -1,23 +1,166 @@
 //! The commits around a change, for the checks that look at them.
+//!
+//! One pass of Git lists the fixes and their files, and later reviews add only newer commits. A
+//! fix's edits are worked out when its file is first reviewed. Both are cached, so Git runs again
+//! only to confirm a hit.
 
-use crate::change::Change;
-use crate::checks::{History, PastFix};
-use crate::git::Repo;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
-pub(super) struct GitHistory;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
-impl GitHistory {
-    pub fn new(_repo: &Repo, _change: &Change, _cache_dir: &std::path::Path) -> Self {
-        Self
+use crate::cache::Store;
+use crate::change::{Change, FileChange, Text};
+use crate::checks::{Edit, History, LineId, PastFix};
+use crate::finding::{Digest, Side};
+use crate::git::{Content, Objects, Repo};
+
+/// Part of every key, to be raised when what is stored changes its meaning.
+const FORMAT: &str = "1";
+const KEPT_DAYS: u32 = 90;
+const MOST_FIXES: usize = 5_000;
+const MOST_FIXES_A_FILE: usize = 200;
+const MOST_TIPS: usize = 128;
+const MOST_MESSAGES: usize = 1_000;
+/// A commit past these sizes does more than fix one bug.
+const MOST_FILES_A_FIX: usize = 12;
+const MOST_LINES_A_FIX: usize = 100;
+const LARGEST_FILE: u64 = 1 << 20;
+
+pub(super) struct GitHistory<'a> {
+    repo: &'a Repo,
+    change: &'a Change,
+    cache_dir: &'a Path,
+    objects: RefCell<Objects<'a>>,
+    fixes: OnceCell<Option<Fixes>>,
+    messages: OnceCell<Vec<String>>,
+    added_to: OnceCell<HashMap<LineId, HashSet<&'a str>>>,
+}
+
+/// The fixes of every branch that has been a base.
+#[derive(Default, Serialize, Deserialize)]
+struct Index {
+    /// The commits whose history is listed, latest first.
+    tips: Vec<String>,
+    /// Commit and path, newest first.
+    fixes: Vec<(String, Vec<String>)>,
+}
+
+struct Fixes {
+    store: Store,
+    /// By the name without its folders, since files move.
+    by_file_name: HashMap<String, Vec<(String, String)>>,
+}
+
+impl<'a> GitHistory<'a> {
+    pub fn new(repo: &'a Repo, change: &'a Change, cache_dir: &'a Path) -> Self {
+        let objects = RefCell::new(repo.objects());
+        let (fixes, messages, added_to) = Default::default();
+        Self { repo, change, cache_dir, objects, fixes, messages, added_to }
+    }
+
+    fn load(&self, base: &str) -> Result<Fixes> {
+        let store = Store::open(self.cache_dir, "history.sqlite");
+        let key = Digest::of([FORMAT.as_bytes(), &self.repo.history_identity()]);
+        let mut index: Index = store.get(&key).unwrap_or_default();
+        if !index.tips.iter().any(|tip| tip == base) {
+            let newer = self.repo.fix_commits_after(&index.tips, base, MOST_FIXES)?;
+            let newer = newer.into_iter().filter(|fix| fix.modified.len() <= MOST_FILES_A_FIX);
+            let (mut seen, older) = (HashSet::new(), index.fixes);
+            let all = newer.map(|fix| (fix.commit.id, fix.modified)).chain(older);
+            index.fixes = all.filter(|(id, _)| seen.insert(id.clone())).take(MOST_FIXES).collect();
+            if index.tips.len().is_multiple_of(MOST_TIPS) {
+                store.forget_after(KEPT_DAYS);
+                index.tips.truncate(MOST_TIPS / 2);
+            }
+            index.tips.insert(0, base.to_owned());
+            store.put(&key, &index);
+        }
+        let mut by_file_name = HashMap::<_, Vec<_>>::new();
+        for (commit, paths) in index.fixes {
+            for path in paths {
+                let fixes = by_file_name.entry(file_name(&path).to_owned()).or_default();
+                fixes.push((commit.clone(), path));
+            }
+        }
+        Ok(Fixes { store, by_file_name })
+    }
+
+    fn edits(&self, store: &Store, commit: &str, path: &str) -> Option<Vec<Edit>> {
+        let key = Digest::of([FORMAT, commit, path]);
+        store.get(&key).or_else(|| {
+            let mut edits =
+                match [self.read(&format!("{commit}^"), path)?, self.read(commit, path)?] {
+                    [Content::Whole(old), Content::Whole(new)] => {
+                        let [old, new] = [old, new].map(|bytes| Some(Text::decode(&bytes)));
+                        Edit::all(&FileChange::new(path, old, new))
+                    }
+                    _ => Vec::new(),
+                };
+            if edits.iter().map(Edit::size).sum::<usize>() > MOST_LINES_A_FIX {
+                edits.clear();
+            }
+            store.put(&key, &edits);
+            Some(edits)
+        })
+    }
+
+    fn read(&self, commit: &str, path: &str) -> Option<Content> {
+        logged(self.objects.borrow_mut().file(commit, path, LARGEST_FILE))
     }
 }
 
-impl History for GitHistory {
-    fn fixes(&self, _path: &str) -> Vec<PastFix> {
-        Vec::new()
+impl History for GitHistory<'_> {
+    fn find_fix(&self, file: &FileChange, wanted: &dyn Fn(&[Edit]) -> bool) -> Option<PastFix> {
+        let base = self.change.merge_base.as_deref()?;
+        let fixes = self.fixes.get_or_init(|| logged(self.load(base))).as_ref()?;
+        let path = file.renamed_from.as_ref().unwrap_or(&file.path);
+        let namesakes = fixes.by_file_name.get(file_name(path))?;
+        let (here, elsewhere): (Vec<_>, Vec<_>) = namesakes.iter().partition(|fix| fix.1 == *path);
+        here.into_iter().chain(elsewhere).take(MOST_FIXES_A_FILE).find_map(|(commit, fixed)| {
+            let edits = self.edits(&fixes.store, commit, fixed).filter(|edits| wanted(edits))?;
+            let is_this_file = fixed == path || self.read(base, fixed)?.bytes().is_none();
+            // The commit may be on another branch, or gone with a rewritten one.
+            if !is_this_file || !self.repo.is_ancestor(commit, base).ok()? {
+                return None;
+            }
+            let subject = logged(self.repo.log(commit, 1))?.first()?.subject().to_owned();
+            Some(PastFix { commit: commit.clone(), subject, edits })
+        })
     }
 
     fn messages(&self) -> Vec<String> {
-        Vec::new()
+        let read = || {
+            let (base, head) = self.change.merge_base.as_ref().zip(self.change.head.as_ref())?;
+            let commits = logged(self.repo.log(&format!("{base}..{head}"), MOST_MESSAGES))?;
+            Some(commits.into_iter().map(|commit| commit.message).collect())
+        };
+        self.messages.get_or_init(|| read().unwrap_or_default()).clone()
     }
+
+    fn adds_elsewhere(&self, path: &str, line: LineId) -> bool {
+        let added_to = self.added_to.get_or_init(|| {
+            let mut added_to = HashMap::<_, HashSet<_>>::new();
+            for file in self.change.entries.iter().map(|entry| &entry.file) {
+                for id in
+                    file.changed_lines(Side::New).filter_map(|at| LineId::of(file.new.line(at)))
+                {
+                    added_to.entry(id).or_default().insert(file.path.as_str());
+                }
+            }
+            added_to
+        });
+        added_to.get(&line).is_some_and(|paths| paths.iter().any(|other| *other != path))
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A clone with part of its history missing is still worth a review.
+fn logged<T>(result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| tracing::warn!("cannot read earlier commits: {error:#}")).ok()
 }
