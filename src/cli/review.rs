@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use super::progress::Bar;
 use crate::change::{Change, Head};
 use crate::config::policy::Policy;
-use crate::config::{self, Config, ModelConfig};
+use crate::config::{self, Config};
 use crate::finding::Severity;
 use crate::git::Repo;
 use crate::model::{Reader, Unavailable};
@@ -70,7 +70,7 @@ pub async fn run(args: Args, config: Config) -> Result<ExitCode> {
     let checked = Checked::new(&change, context);
     let mut review = checked.without_model(ModelUse::Off);
     if config.model.enabled && !args.no_model && review.files.iter().any(|file| file.pieces > 0) {
-        review = with_model(&checked, &config.model, &wording).await?;
+        review = with_model(&checked, context, &wording).await?;
     }
     super::print(&match args.format {
         Format::Text => report::terminal::report(&wording, &review, &change),
@@ -108,11 +108,12 @@ fn load_policy(repo: &Repo, change: &Change, config: &Config) -> Result<Policy> 
 
 async fn with_model(
     checked: &Checked<'_>,
-    config: &ModelConfig,
+    context: Context<'_>,
     wording: &Wording,
 ) -> Result<Review> {
-    match Reader::connect(config, &config::cache_dir()).await {
+    match Reader::connect(&context.config.model, context.cache_dir).await {
         Ok(reader) => {
+            let reader = reader.with_guidance(context.guidance(wording));
             let bar = Bar::new(wording);
             Ok(checked.with_model(&reader, None, &|progress| bar.show(progress)).await)
         }

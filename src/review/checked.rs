@@ -10,7 +10,8 @@ use crate::config::Config;
 use crate::config::policy::{self, Policy};
 use crate::finding::{Message, Side};
 use crate::git::Repo;
-use crate::model::{FileReading, OnProgress, Reader, Reading};
+use crate::model::{FileReading, Guidance, OnProgress, Reader, Reading};
+use crate::report::Wording;
 use crate::secrets;
 use crate::syntax::Parsed;
 
@@ -22,6 +23,13 @@ pub struct Context<'a> {
     pub config: &'a Config,
     /// For what is slow to work out. It may be missing or read-only.
     pub cache_dir: &'a Path,
+}
+
+impl Context<'_> {
+    /// What the model is told for the whole review.
+    pub fn guidance(&self, wording: &Wording) -> Guidance {
+        Guidance { language: wording.language_name(), guide: self.policy.guide.clone() }
+    }
 }
 
 /// A change after the checks have read it, and before the model has.
@@ -122,6 +130,7 @@ fn check<'a>(entry: &'a Entry, context: Context<'_>, history: &dyn History) -> C
             .chain([&file.path])
             .any(|path| policy.access.deny.matches(path)),
         is_for_model: true,
+        instructions: policy.instructions_for(&file.path),
         parsed: None,
         findings: Vec::new(),
     };

@@ -12,6 +12,8 @@ pub(super) struct CheckedFile<'a> {
     /// The policy keeps it from every model.
     pub is_denied: bool,
     pub is_for_model: bool,
+    /// The team's words to the model about this file.
+    pub instructions: String,
     /// Nothing for a skipped file.
     pub parsed: Option<Result<Parsed, Unparsed>>,
     pub findings: Vec<Finding>,
@@ -35,7 +37,7 @@ impl CheckedFile<'_> {
             file,
             parsed: self.tree(),
             known: &self.findings,
-            instructions: "",
+            instructions: &self.instructions,
             callees: None,
         })
     }
