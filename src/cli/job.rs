@@ -1,9 +1,12 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::config::Config;
+
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub async fn run(
-    _args: Args,
-    _config: crate::config::Config,
-) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+pub async fn run(_args: Args, config: Config) -> Result<ExitCode> {
+    crate::service::work(&config).await.map(|()| ExitCode::SUCCESS)
 }

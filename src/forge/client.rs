@@ -2,7 +2,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use reqwest::header::{HeaderValue, LOCATION};
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use reqwest::header::{DATE, HeaderValue, LOCATION};
 use reqwest::{Certificate, Method, RequestBuilder, Response, StatusCode, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
@@ -124,6 +126,17 @@ impl Client {
             }
         }
         Ok(items)
+    }
+
+    /// The time by the forge's clock, which is the one that dates its pull requests.
+    pub async fn now(&self) -> Result<Timestamp> {
+        let call = self.api(Method::GET, &["version"]);
+        let name = call.name.clone();
+        let response = call.send().await?;
+        let date = response.headers().get(DATE).map_or(&[][..], HeaderValue::as_bytes);
+        DateTimeParser::new()
+            .parse_timestamp(date)
+            .map_err(|_| Error::Unreadable { call: name, cause: "it has no date".to_owned() })
     }
 
     async fn decode<T: DeserializeOwned>(&self, call: String, response: Response) -> Result<T> {

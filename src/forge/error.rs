@@ -31,13 +31,20 @@ pub enum Error {
 }
 
 impl Error {
-    /// The forge as a whole cannot be used, whatever was asked of it.
-    pub fn is_outage(&self) -> bool {
+    /// `None` if no answer came that could be read.
+    pub fn status(&self) -> Option<u16> {
         match self {
-            Self::Unreachable { .. } | Self::Untrusted { .. } | Self::Rejected { .. } => true,
-            Self::Failed { status, .. } => matches!(status.as_u16(), 429 | 502..=504),
-            _ => false,
+            Self::Rejected { .. } => Some(401),
+            Self::Forbidden { .. } => Some(403),
+            Self::NotFound { .. } => Some(404),
+            Self::Refused { status, .. } | Self::Failed { status, .. } => Some(status.as_u16()),
+            _ => None,
         }
+    }
+
+    /// The forge understood and said no, so asking again will not help.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Forbidden { .. } | Self::NotFound { .. } | Self::Refused { .. })
     }
 }
 

@@ -14,6 +14,7 @@ pub struct Repository {
     pub id: i64,
     #[serde(rename = "full_name")]
     pub name: RepoName,
+    pub default_branch: String,
     #[serde(default)]
     pub archived: bool,
     #[serde(default)]

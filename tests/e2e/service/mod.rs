@@ -1,1 +1,5 @@
 //! The service on a real forge.
+
+mod proxy;
+mod reviews;
+mod rig;

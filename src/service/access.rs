@@ -1,0 +1,57 @@
+//! Consent: being able to read a repository is not being asked to.
+
+use tracing::{info, warn};
+
+use super::{Failure, Folders, Service};
+use crate::finding::Message;
+use crate::forge::{Repository, StatusState, User};
+use crate::store::{self, Status};
+
+pub enum Access {
+    On(Repository),
+    /// With the repository if the bot can still see it.
+    Off(Status, Option<Repository>),
+}
+
+/// Asks the forge. If the answer is no, all that is kept of the repository goes.
+pub async fn confirm(service: &Service, bot: &User, id: i64) -> Result<Access, Failure> {
+    let repository = service.forge.repository(id).await?;
+    let why = match &repository {
+        None => "status.no-access",
+        Some(repo) if !service.forge_config.allows_owner(&repo.name.owner) => "status.owner",
+        Some(repo) if repo.archived => "status.archived",
+        Some(repo) if !service.forge.is_collaborator(&repo.name, &bot.login).await? => "status.off",
+        Some(repo) => {
+            service.store.seen_switched_on(id)?;
+            return Ok(Access::On(repo.clone()));
+        }
+    };
+    let why = Status::new(StatusState::Success, Message::new(why));
+    if leave(&service.store, id, &why)? {
+        delete_leftovers(service).await?;
+    }
+    Ok(Access::Off(why, repository))
+}
+
+/// `false` if there was nothing to leave.
+pub fn leave(store: &store::Store, id: i64, why: &Status) -> store::Result<bool> {
+    let was_on = store.first_seen(id)?.is_some();
+    if was_on {
+        info!(repository = id, "no longer switched on: dropping its jobs and its content");
+        store.leave_repository(id, why)?;
+    }
+    Ok(was_on)
+}
+
+/// Deletes the content of every repository that is not known to be switched on.
+pub async fn delete_leftovers(service: &Service) -> store::Result<()> {
+    let folders = Folders::of(&service.config);
+    for id in folders.repository_ids() {
+        if service.store.first_seen(id)?.is_none()
+            && let Err(error) = tokio::fs::remove_dir_all(folders.repository(id)).await
+        {
+            warn!(repository = id, "cannot delete its folder yet: {error}");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! Each pass over a change runs in a child process, so the service stays small, a crash in a grammar
+//! costs one job, and a job can be stopped in the middle of anything.
+//!
+//! The request is one line of JSON on standard input, and each event one line on standard output.
+
+mod child;
+mod work;
+
+use std::collections::BTreeSet;
+
+pub(super) use child::run;
+use serde::{Deserialize, Serialize};
+use url::Url;
+pub use work::work;
+
+use super::logic::{Pass, Watched};
+use crate::finding::Message;
+use crate::model::Progress;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Request {
+    /// Fetch, and run the checks.
+    Check {
+        subject: Subject,
+        source: Source,
+        without_model: Option<Message>,
+    },
+    /// Run the checks and the model on what has been fetched.
+    Read(Reading),
+    Calibrate,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Subject {
+    pub repository: i64,
+    pub author: String,
+    pub head_branch: String,
+    pub base_branch: String,
+    pub watched: Watched,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Source {
+    pub url: Url,
+    pub number: i64,
+    pub head: String,
+    pub default_branch: String,
+    /// Once it is merged, the base branch holds the change and is nothing to compare it with.
+    pub merged_from: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Reading {
+    pub subject: Subject,
+    pub commits: Commits,
+    pub only: Option<BTreeSet<String>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Commits {
+    pub head: String,
+    pub base: String,
+    pub default: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Event<T> {
+    Progress(Progress),
+    End(Result<T, Fault>),
+}
+
+/// The answer to [`Request::Check`]. A reading's is a [`Pass`], and a calibration's nothing.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Checks {
+    pub pass: Pass,
+    pub commits: Commits,
+}
+
+#[derive(Debug, Clone, thiserror::Error, Serialize, Deserialize)]
+pub(super) enum Fault {
+    #[error("{0}")]
+    Fetch(String),
+    #[error("the forge has not moved the pull request to the head of its branch")]
+    Behind,
+    /// Even from a new mirror, so trying again will not help.
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("{0}")]
+    Model(String),
+    #[error("the job's process failed: {0}")]
+    Crashed(String),
+    #[error("the job's process was killed from outside")]
+    Killed,
+}

@@ -1,0 +1,194 @@
+//! The child's end: does what it is asked and says so.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use rustix::process::{Signal, getpid, kill_process_group};
+use serde::Serialize;
+
+use super::{Checks, Commits, Event, Fault, Reading, Request, Source, Subject};
+use crate::change::{Change, Head, Skip};
+use crate::config::Config;
+use crate::config::policy::Policy;
+use crate::finding::Message;
+use crate::git::{Mirror, Remote};
+use crate::model::{self, Progress, Reader};
+use crate::review::{Checked, Context, ModelUse, Review};
+use crate::service::folders::Folders;
+use crate::service::logic::{Manners, Pass, sightings};
+use crate::service::wording_or_english;
+
+pub async fn work(config: &Config) -> Result<()> {
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let request = serde_json::from_str(&line).context("only the service runs this command")?;
+    std::thread::spawn(end_with_the_service);
+    match request {
+        Request::Check { subject, source, without_model } => {
+            say(&Event::End(check(config, &subject, &source, without_model)))
+        }
+        Request::Read(reading) => say(&Event::End(read(config, &reading).await)),
+        Request::Calibrate => say(&Event::End(calibrate(config).await)),
+    }
+}
+
+/// However the service ends, this process's input closes.
+fn end_with_the_service() {
+    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    let _ = kill_process_group(getpid(), Signal::TERM);
+}
+
+fn say<T: Serialize>(event: &Event<T>) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(event)?)?)
+}
+
+fn report(progress: Progress) {
+    // Nobody listens only when this process is about to be stopped.
+    let _ = say(&Event::<()>::Progress(progress));
+}
+
+fn check(
+    config: &Config,
+    subject: &Subject,
+    source: &Source,
+    without_model: Option<Message>,
+) -> Result<Checks, Fault> {
+    let dir = Folders::of(config).mirror(subject.repository);
+    let mirror = Mirror::open(&dir).map_err(fetch_fault)?;
+    let mut commits = fetch(config, &mirror, subject, source)?;
+    let loaded = match Loaded::new(config, &mirror, &commits) {
+        Ok(loaded) if loaded.is_whole() => loaded,
+        _ => {
+            mirror.clear().map_err(fetch_fault)?;
+            commits = fetch(config, &mirror, subject, source)?;
+            Loaded::new(config, &mirror, &commits).map_err(|error| unreadable(&error, &dir))?
+        }
+    };
+    let wants_model = config.model.enabled && !loaded.policy.is_checks_only_author(&subject.author);
+    let why = without_model.filter(|_| wants_model);
+    let model = why.map_or(ModelUse::Off, |why| ModelUse::Unavailable { why });
+    let cache_dir = Folders::of(config).cache(subject.repository);
+    let context = loaded.context(config, &mirror, &cache_dir);
+    let review = Checked::new(&loaded.change, context).without_model(model);
+    Ok(Checks { pass: loaded.pass(review, subject), commits })
+}
+
+fn fetch(
+    config: &Config,
+    mirror: &Mirror,
+    subject: &Subject,
+    source: &Source,
+) -> Result<Commits, Fault> {
+    // Under names of our own: branches come and go, and `a` cannot stand beside `a/b`.
+    let [head, base] = ["head", "base"].map(|end| format!("refs/pull/{}/{end}", source.number));
+    let default = "refs/proofmark/default";
+    let mut refspecs =
+        vec![format!("{head}:{head}"), format!("refs/heads/{}:{default}", source.default_branch)];
+    if source.merged_from.is_none() {
+        refspecs.push(format!("refs/heads/{}:{base}", subject.base_branch));
+    }
+    let fetch = || {
+        let forge = config.required_forge()?;
+        let (url, ca_file) = (source.url.clone(), forge.ca_file.clone());
+        mirror.fetch(&Remote { url, token: forge.token()?, ca_file }, &refspecs)?;
+        Ok(Commits {
+            head: mirror.repo().resolve(&head)?,
+            base: mirror.repo().resolve(source.merged_from.as_ref().unwrap_or(&base))?,
+            default: mirror.repo().resolve(default)?,
+        })
+    };
+    let commits = fetch().map_err(fetch_fault)?;
+    if commits.head == source.head { Ok(commits) } else { Err(Fault::Behind) }
+}
+
+fn fetch_fault(error: anyhow::Error) -> Fault {
+    Fault::Fetch(format!("{error:#}"))
+}
+
+/// The cause is shown on the forge, where this machine's folders are nobody's business.
+fn unreadable(error: &anyhow::Error, mirror: &Path) -> Fault {
+    let mirror = std::path::absolute(mirror).unwrap_or_default();
+    Fault::Unreadable(format!("{error:#}").replace(&mirror.display().to_string(), "the repository"))
+}
+
+async fn read(config: &Config, reading: &Reading) -> Result<Pass, Fault> {
+    let (folders, repository) = (Folders::of(config), reading.subject.repository);
+    let mirror = Mirror::open(folders.mirror(repository)).map_err(fetch_fault)?;
+    let loaded = Loaded::new(config, &mirror, &reading.commits).map_err(fetch_fault)?;
+    if !loaded.is_whole() {
+        return Err(Fault::Fetch("the mirror is damaged".to_owned()));
+    }
+    let cache_dir = folders.cache(repository);
+    let context = loaded.context(config, &mirror, &cache_dir);
+    let wording = wording_or_english(config, Some(&loaded.policy.language));
+    let reader = connect(config, &cache_dir).await?.with_guidance(context.guidance(&wording));
+    let checked = Checked::new(&loaded.change, context);
+    let review = checked.with_model(&reader, reading.only.as_ref(), &report).await;
+    // If the server went away half way, waiting for it is better than posting half a review.
+    if !review.is_complete() {
+        model::check(&config.model).await.map_err(model_fault)?;
+    }
+    Ok(loaded.pass(review, &reading.subject))
+}
+
+async fn calibrate(config: &Config) -> Result<(), Fault> {
+    let reader = connect(config, &Folders::of(config).calibration()).await?;
+    reader.calibrate(&report).await.map_err(model_fault)
+}
+
+async fn connect(config: &Config, cache_dir: &Path) -> Result<Reader, Fault> {
+    let reader = Reader::connect(&config.model, cache_dir).await.map_err(model_fault)?;
+    Ok(reader.with_calibration_dir(&Folders::of(config).calibration()))
+}
+
+fn model_fault(error: impl std::fmt::Display) -> Fault {
+    Fault::Model(format!("{error:#}"))
+}
+
+struct Loaded {
+    change: Change,
+    policy: Policy,
+}
+
+impl Loaded {
+    fn new(config: &Config, mirror: &Mirror, commits: &Commits) -> Result<Self> {
+        let Commits { head, base, default } = commits;
+        Ok(Self {
+            change: Change::load(mirror.repo(), base, Head::Commit(head.clone()))?,
+            policy: Policy::load(mirror.repo(), base, default, &config.policy)?,
+        })
+    }
+
+    fn is_whole(&self) -> bool {
+        self.change.entries.iter().all(|entry| entry.skip != Some(Skip::Missing))
+    }
+
+    fn context<'a>(
+        &'a self,
+        config: &'a Config,
+        mirror: &'a Mirror,
+        cache_dir: &'a Path,
+    ) -> Context<'a> {
+        Context { repo: mirror.repo(), policy: &self.policy, config, cache_dir }
+    }
+
+    fn pass(&self, review: Review, subject: &Subject) -> Pass {
+        let policy = &self.policy;
+        let mut branches = [&subject.base_branch, &subject.head_branch].into_iter();
+        let held_back = match branches.find(|branch| policy.skips_branch(branch)) {
+            Some(branch) => Some(Message::new("status.skipped-branch").code("branch", branch)),
+            None => policy.on_request_only.then(|| Message::new("status.on-request-only")),
+        };
+        let manners = Manners {
+            language: policy.language.clone(),
+            max_comments: policy.max_comments,
+            fail_on: policy.fail_on,
+            quiet_pushes: policy.quiet_pushes,
+            checks_only: policy.is_checks_only_author(&subject.author),
+            held_back,
+        };
+        let files = self.change.entries.iter().map(|entry| &entry.file);
+        Pass { sightings: sightings(files, &review.findings, &subject.watched), review, manners }
+    }
+}

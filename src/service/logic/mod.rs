@@ -1,0 +1,18 @@
+//! What to review, what to post, what is fixed and what is a repeat. Nothing here does I/O.
+
+mod decide;
+mod draft;
+mod marks;
+mod matching;
+mod memory;
+mod pass;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+pub use decide::{Decision, Situation, decide};
+pub use draft::{marked_fixed, new_review, updated_summary};
+pub use marks::run_of;
+pub use memory::{Memory, Print};
+pub use pass::{Manners, Pass, Watched, sightings};
+pub use plan::{Occasion, Outcome, Post, Scope, plan};

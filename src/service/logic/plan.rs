@@ -1,0 +1,244 @@
+//! From what was said before and what a pass found to what is posted now.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::matching::{excerpt, locate};
+use super::memory::{Edits, Identity, Said, State};
+use super::pass::Sighting;
+use super::{Memory, Pass, Print};
+use crate::finding::{Digest, Finding, Message, Source};
+use crate::review::{ChecksUse, FileRow, FileStatus, ModelUse, Review};
+
+/// Fixed findings that a review names; the others are counted.
+const MOST_NAMED: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// Opened, pushed to, or given another base.
+    NewCode,
+    Request,
+    Merged,
+}
+
+/// The files that a job reviews.
+pub struct Scope {
+    /// `None` for all of them.
+    pub paths: Option<BTreeSet<String>>,
+    edits: Edits,
+    /// Some earlier edit is no longer in the change.
+    has_lost_edits: bool,
+}
+
+impl Scope {
+    /// Edits go by content, so a rebase, a squash or a merge from the base changes none.
+    pub fn new(memory: &Memory, files: &[FileRow], occasion: Occasion) -> Self {
+        let digests: Vec<_> = files.iter().map(|file| file.digest.as_str()).collect();
+        let whole = Print::from(&Digest::of(sorted(digests)));
+        let is_whole = occasion == Occasion::Request || memory.review.is_none();
+        let mut known: HashMap<&Print, Vec<bool>> = HashMap::new();
+        for (prints, has_gap) in [(&memory.edits.read, false), (&memory.edits.with_gap, true)] {
+            prints.iter().for_each(|print| known.entry(print).or_default().push(has_gap));
+        }
+        let is_same = whole == memory.edits.whole;
+        let (mut paths, mut edits) = (BTreeSet::new(), Edits { whole, ..Edits::default() });
+        for file in files {
+            let print = Print::from(&file.digest);
+            let had_gap = known.get_mut(&print).and_then(Vec::pop).or(is_same.then_some(false));
+            let has_gap = had_gap.filter(|_| !is_whole).unwrap_or_else(|| {
+                paths.insert(file.path.clone());
+                file.has_gap
+            });
+            if has_gap { &mut edits.with_gap } else { &mut edits.read }.push(print);
+        }
+        let has_lost_edits = known.values().any(|left| !left.is_empty());
+        Self { paths: (!is_whole).then_some(paths), edits, has_lost_edits }
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        self.paths.as_ref().is_none_or(|paths| paths.contains(path))
+    }
+
+    pub fn has_pieces(&self, files: &[FileRow]) -> bool {
+        files.iter().any(|file| file.pieces > 0 && self.contains(&file.path))
+    }
+}
+
+fn sorted(mut digests: Vec<&str>) -> Vec<&str> {
+    digests.sort_unstable();
+    digests
+}
+
+/// What holds once the plan is carried out.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Outcome {
+    pub memory: Memory,
+    pub text: Message,
+    /// How many findings are new.
+    pub new: usize,
+    /// The ids of findings whose comments are to be marked as fixed.
+    pub fixed: Vec<usize>,
+    pub language: String,
+}
+
+#[derive(Debug)]
+pub enum Post {
+    Nothing,
+    /// It holds the new findings only, and they are the last that the outcome's memory has.
+    Review(Review),
+    /// The last review's summary gets these sentences.
+    Update(Vec<Message>),
+}
+
+pub fn plan(before: &Memory, pass: &Pass, occasion: Occasion, head: &str) -> (Post, Outcome) {
+    let Pass { review, manners, .. } = pass;
+    let mut memory = Memory { fail_on: manners.fail_on, ..before.clone() };
+    let outcome = |memory, text, new, fixed| Outcome {
+        memory,
+        text,
+        new,
+        fixed,
+        language: manners.language.clone(),
+    };
+    if let Some(why) = manners.held_back.clone().filter(|_| occasion != Occasion::Request) {
+        return (Post::Nothing, outcome(memory, why, 0, Vec::new()));
+    }
+
+    let scope = Scope::new(before, &review.files, occasion);
+    let has_moved = scope.has_lost_edits || scope.paths.as_ref().is_none_or(|all| !all.is_empty());
+    let (repeats, fixed) = follow(&mut memory.said, pass, has_moved);
+    let still_open = memory.open().count();
+    let findings = add_news(&mut memory.said, pass, &scope, &repeats, manners.max_comments);
+    memory.edits = scope.edits.clone();
+
+    let files: Vec<_> =
+        review.files.iter().filter(|it| scope.contains(&it.path)).cloned().collect();
+    let new = findings.len();
+    let text = match &review.model {
+        ModelUse::Unavailable { .. } if scope.has_pieces(&files) => {
+            Message::new("status.done-without-model").message("done", memory.tally(new))
+        }
+        _ => memory.tally(new),
+    };
+    let overview = match scope.paths {
+        None => review.overview.clone(),
+        Some(_) => Message::new("push.overview")
+            .code("commit", short(head))
+            .number("files", files.len())
+            .number("new", new),
+    };
+    let mut notes = recap(&fixed, still_open);
+    let is_worth_a_review =
+        scope.has_pieces(&files) || files.iter().any(|file| file.has_gap) || !fixed.is_empty();
+    let post = match occasion {
+        Occasion::Merged if new == 0 => Post::Nothing,
+        Occasion::NewCode if new == 0 && !is_worth_a_review => Post::Nothing,
+        Occasion::NewCode if new == 0 && manners.quiet_pushes && scope.paths.is_some() => {
+            Post::Update([vec![overview], notes].concat())
+        }
+        _ => {
+            notes.extend(review.notes.iter().cloned());
+            Post::Review(Review { overview, files, findings, notes, model: review.model.clone() })
+        }
+    };
+    (post, outcome(memory, text, new, fixed.iter().map(|said| said.identity.id).collect()))
+}
+
+/// Brings each of `said` up to date. Gives the sightings that they account for, and what is fixed.
+fn follow(said: &mut [Said], pass: &Pass, has_moved: bool) -> (HashSet<usize>, Vec<Said>) {
+    let places = locate(said, pass);
+    let is_unread = |file: &&FileRow| {
+        file.checks == ChecksUse::Failed || file.status == FileStatus::Skipped && file.has_gap
+    };
+    let paths = |files: Vec<&'_ FileRow>| -> HashSet<String> {
+        files.into_iter().map(|file| file.path.clone()).collect()
+    };
+    let files = pass.review.files.iter();
+    let unread = paths(files.clone().filter(is_unread).collect());
+    let skipped = paths(files.filter(|file| file.status == FileStatus::Skipped).collect());
+    let mut fixed = Vec::new();
+    for (said, place) in said.iter_mut().zip(&places) {
+        let seen = place.map(|at| &pass.sightings[at]);
+        if let Some(seen) = seen {
+            move_to(said, seen, pass);
+        }
+        // The model is not asked again about all that it said, so there the line must be gone.
+        let is_gone = seen.is_none_or(|seen| {
+            said.identity.source == Source::Check
+                && seen.finding.is_none()
+                && !skipped.contains(&seen.path)
+        });
+        if said.state == State::Open && has_moved && is_gone && !unread.contains(&said.path) {
+            said.state = State::Fixed;
+            fixed.push(said.clone());
+        }
+    }
+    (places.into_iter().flatten().collect(), fixed)
+}
+
+fn move_to(said: &mut Said, seen: &Sighting, pass: &Pass) {
+    let Sighting { print, path, line, context, finding } = seen.clone();
+    said.identity = Identity { print, line, context, ..said.identity.clone() };
+    said.path = path;
+    if let Some(finding) = finding.and_then(|at| pass.review.findings.get(at)) {
+        said.quote = Some(excerpt(&finding.quote));
+    }
+}
+
+fn add_news(
+    said: &mut Vec<Said>,
+    pass: &Pass,
+    scope: &Scope,
+    repeats: &HashSet<usize>,
+    max_comments: usize,
+) -> Vec<Finding> {
+    let first_id = said.iter().map(|said| said.identity.id + 1).max().unwrap_or(1);
+    let mut news = Vec::new();
+    for (at, seen) in pass.sightings.iter().enumerate() {
+        let finding = seen.finding.and_then(|at| pass.review.findings.get(at));
+        let Some(finding) = finding.filter(|it| !repeats.contains(&at) && scope.contains(&it.path))
+        else {
+            continue;
+        };
+        said.push(Said {
+            identity: Identity {
+                id: first_id + news.len(),
+                rule: finding.rule.clone(),
+                source: finding.source,
+                severity: finding.severity,
+                print: seen.print.clone(),
+                context: seen.context.clone(),
+                line: seen.line,
+            },
+            path: seen.path.clone(),
+            quote: Some(excerpt(&finding.quote)),
+            is_inline: news.len() < max_comments,
+            state: State::Open,
+        });
+        news.push(finding.clone());
+    }
+    news
+}
+
+/// What became of the earlier comments.
+fn recap(fixed: &[Said], still_open: usize) -> Vec<Message> {
+    let named = fixed.iter().take(MOST_NAMED).filter(|said| !said.path.is_empty());
+    let mut notes: Vec<_> = named
+        .map(|Said { identity, path, .. }| {
+            let by_check = identity.source == Source::Check;
+            Message::new(if by_check { "push.fixed" } else { "push.line-changed" })
+                .code("rule", &identity.rule)
+                .code("place", format!("{path}:{}", identity.line))
+        })
+        .collect();
+    for (key, count) in [("push.more-fixed", fixed.len() - notes.len()), ("push.open", still_open)]
+    {
+        notes.extend((count > 0).then(|| Message::new(key).number("count", count)));
+    }
+    notes
+}
+
+pub(super) fn short(commit: &str) -> &str {
+    commit.get(..10).unwrap_or(commit)
+}
