@@ -14,6 +14,7 @@ mod review;
 mod rules;
 mod serve;
 mod setup;
+mod status;
 mod verify;
 
 use std::io::{ErrorKind, Write};
@@ -46,6 +47,8 @@ enum Command {
     Serve(serve::Args),
     /// Find out why reviews do not arrive
     Doctor(doctor::Args),
+    /// Show the queue, recent reviews and how comments were received
+    Status(status::Args),
     /// List the checks, or explain one
     Rules(rules::Args),
     /// Measure how well the configured model finds bugs
@@ -82,6 +85,7 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Setup(args) => setup::run(*args, cli.config.as_deref()).await,
         Command::Serve(args) => serve::run(args, config()?).await,
         Command::Doctor(args) => doctor::run(args, config()?).await,
+        Command::Status(args) => status::run(args, config()?).await,
         Command::Rules(args) => rules::run(args),
         Command::Eval(args) => eval::run(args, config()?).await,
         Command::Ask(args) => ask::run(args, config()?).await,

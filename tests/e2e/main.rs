@@ -1,6 +1,7 @@
 //! Tests on a real forge, Ollama and Chromium. `tests/run` provides them.
 #![allow(clippy::unwrap_used)]
 
+mod chat;
 mod deps;
 mod graph;
 mod harness;

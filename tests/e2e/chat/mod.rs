@@ -1,0 +1,1 @@
+//! Commands and questions in comments, on a real forge.
