@@ -1,31 +1,89 @@
 //! Bindings, constants, guards and local flow, on the common syntax form.
+//!
+//! Every question is answered from tables that take one pass to build, and looks at a bounded
+//! number of their entries, so that asking it of each node keeps a file's cost linear.
 
-use std::ops::Range;
+mod bindings;
+mod constants;
+mod exits;
+mod flow;
+mod formats;
+mod guards;
+mod lookup;
+mod scopes;
+mod strings;
 
-use crate::syntax::Tree;
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+pub use bindings::{Binding, Origin, writer};
+pub use formats::{Format, Hole, Slot, Style};
+pub use guards::Guard;
+pub use strings::Piece;
+
+use crate::syntax::{Kind, Node, Tree};
 
 /// What is known about one tree. Each part is worked out when first asked for.
 pub struct Analysis<'t> {
     pub tree: &'t Tree,
+    bindings: OnceCell<bindings::Bindings<'t>>,
+    exits: OnceCell<Vec<bool>>,
+    /// For each statement, the nearest earlier one in its block that guards what follows.
+    guard_before: OnceCell<HashMap<Node<'t>, Node<'t>>>,
+    /// By the shape of a place, where it is written, in order.
+    writes: OnceCell<HashMap<u64, Vec<Node<'t>>>>,
+    functions: OnceCell<HashMap<&'t str, Vec<Node<'t>>>>,
+    identifiers: OnceCell<HashMap<&'t str, Vec<Node<'t>>>>,
 }
 
 impl<'t> Analysis<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        Self { tree }
+        Self {
+            tree,
+            bindings: OnceCell::new(),
+            exits: OnceCell::new(),
+            guard_before: OnceCell::new(),
+            writes: OnceCell::new(),
+            functions: OnceCell::new(),
+            identifiers: OnceCell::new(),
+        }
     }
 
-    /// Whether the file or the language gives this name a meaning on that line.
-    pub fn is_bound(&self, _name: &str, _line: u32) -> bool {
-        false
+    /// The file's functions and methods of this name, in order.
+    pub fn functions_named(&self, name: &str) -> &[Node<'t>] {
+        let functions = self.functions.get_or_init(|| {
+            self.index(|node| node.of(Kind::Function).and_then(Node::defined_name))
+        });
+        functions.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether anything reads the name that this line mentions.
-    pub fn is_used(&self, _name: &str, _line: u32) -> bool {
-        false
+    /// Every name, word and type that is spelled so, in order.
+    pub fn mentions(&self, name: &str) -> &[Node<'t>] {
+        let is_identifier =
+            |node: &Node| matches!(node.kind(), Kind::Name | Kind::Word | Kind::Type);
+        let identifiers = self
+            .identifiers
+            .get_or_init(|| self.index(|node| Some(node).filter(is_identifier).map(Node::text)));
+        identifiers.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The lines that declare the names on this line, in order; of a function or class, its head.
-    pub fn declarations_used(&self, _line: u32) -> Vec<Range<u32>> {
-        Vec::new()
+    fn index<K: Eq + std::hash::Hash>(
+        &self,
+        key: impl Fn(Node<'t>) -> Option<K>,
+    ) -> HashMap<K, Vec<Node<'t>>> {
+        let mut index: HashMap<_, Vec<_>> = HashMap::new();
+        for node in self.tree.nodes() {
+            if let Some(key) = key(node) {
+                index.entry(key).or_default().push(node);
+            }
+        }
+        index
     }
+}
+
+/// The part of `nodes`, which are in the tree's order, whose indices are in this range.
+pub fn within<'a, 't>(nodes: &'a [Node<'t>], indices: std::ops::Range<usize>) -> &'a [Node<'t>] {
+    let start = nodes.partition_point(|node| node.index() < indices.start);
+    let end = nodes.partition_point(|node| node.index() < indices.end);
+    nodes.get(start..end).unwrap_or_default()
 }

@@ -1,47 +1,38 @@
-//! The deterministic rules.
+//! The deterministic rules. One rule is one file in its family's folder; [`Rule`] says what it holds.
 
+mod basics;
+mod engine;
+#[cfg(test)]
+mod examples;
+mod external;
 mod history;
+mod infra;
+mod novelty;
+mod regressions;
+mod report;
+mod rule;
+mod security;
+mod suggestion;
+mod suppression;
+mod test_code;
 
+pub use engine::{Scope, accepts_fix, run, run_on_text};
 pub use history::*;
+pub use rule::{Example, Family, Rule};
+pub use test_code::is_test_path;
 
-use crate::change::FileChange;
-use crate::finding::{Finding, Severity};
-use crate::syntax::Parsed;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    All,
-    SecurityOnly,
-}
-
-pub struct Rule {
-    pub id: &'static str,
-    pub severity: Severity,
-    /// One line.
-    pub summary: &'static str,
-    /// Why it matters and where the rule stays silent, in Markdown.
-    pub reason: &'static str,
-}
+pub const FAMILIES: &[&Family] =
+    &[&basics::FAMILY, &security::FAMILY, &regressions::FAMILY, &infra::FAMILY, &external::FAMILY];
 
 pub fn catalog() -> impl Iterator<Item = &'static Rule> {
-    [].iter()
+    FAMILIES.iter().flat_map(|family| family.rules).copied()
 }
 
-/// What the change brought into this file.
-pub fn run(
-    _file: &FileChange,
-    _parsed: &Parsed,
-    _scope: Scope,
-    _history: &dyn History,
-) -> Vec<Finding> {
-    Vec::new()
-}
-
-/// Whether the new version, with this line in place of that one, parses and trips no further check.
-pub fn accepts_fix(_file: &FileChange, _parsed: &Parsed, _line: u32, _fixed: &str) -> bool {
-    false
-}
-
-pub fn is_test_path(_path: &str) -> bool {
-    false
+/// What every rule's file needs.
+mod prelude {
+    pub(super) use super::report::Report;
+    pub(super) use super::rule::{Check, Comparison, Example, Rule};
+    pub(super) use crate::analysis::Analysis;
+    pub(super) use crate::finding::Severity;
+    pub(super) use crate::syntax::{Flag, Kind, Language, Node, Op, Role, is_listed};
 }

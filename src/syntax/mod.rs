@@ -1,9 +1,36 @@
 //! Source files, parsed and lowered to one common form.
+//!
+//! A language is a table of its grammar's node kinds ([`table`]) and a function for what a table
+//! cannot say. [`Kind`] describes the result.
 
-use std::ops::Range;
+#[cfg(test)]
+mod conformance;
+mod draft;
+mod language;
+mod languages;
+mod lower;
+mod node;
+mod normalize;
+mod outline;
+mod table;
+mod tree;
+mod view;
+mod vocabulary;
 
-use crate::change::FileChange;
+pub use language::{Assignment, Language, Traits};
+pub use node::Node;
+pub use outline::{Boundary, Definition, describe};
+pub use tree::Tree;
+pub use view::is_listed;
+pub use vocabulary::{Flag, Kind, Op, Role};
+
+use crate::change::{ChangeKind, FileChange};
 use crate::finding::{Message, Side};
+use language::Spec;
+
+const MAX_BYTES: usize = 8 << 20;
+/// Low enough that a function may recurse over any tree.
+const MAX_DEPTH: u32 = 500;
 
 /// Both versions of one changed file, each parsed once.
 pub struct Parsed {
@@ -20,26 +47,14 @@ pub enum Unparsed {
     TooSlow,
 }
 
-pub struct Tree;
-
-/// A named function or class.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Definition {
-    pub name: String,
-    pub is_function: bool,
-    pub lines: Range<u32>,
-}
-
-/// A line on which a statement or definition begins, and how many others enclose it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Boundary {
-    pub line: u32,
-    pub depth: u32,
-}
-
 impl Parsed {
-    pub fn new(_file: &FileChange) -> Result<Self, Unparsed> {
-        Err(Unparsed::UnknownLanguage)
+    pub fn new(file: &FileChange) -> Result<Self, Unparsed> {
+        let text = if file.kind == ChangeKind::Deleted { &file.old } else { &file.new };
+        let spec = Spec::detect(&file.path, text.as_str()).ok_or(Unparsed::UnknownLanguage)?;
+        let new = Tree::parse(spec, file.new.clone())?;
+        // A change may be what brings a file within the limits; then all of it counts as new.
+        let old = new.reparse(file.old.clone()).or_else(|_| new.reparse(Default::default()))?;
+        Ok(Self { old, new })
     }
 
     pub fn tree(&self, side: Side) -> &Tree {
@@ -52,23 +67,13 @@ impl Parsed {
 
 impl Unparsed {
     pub fn message(self) -> Message {
-        Message::new("unparsed.unknown-language")
+        match self {
+            Self::UnknownLanguage => Message::new("unparsed.unknown-language"),
+            Self::TooLarge => {
+                Message::new("unparsed.too-large").number("mebibytes", MAX_BYTES >> 20)
+            }
+            Self::TooDeep => Message::new("unparsed.too-deep").number("levels", MAX_DEPTH as usize),
+            Self::TooSlow => Message::new("unparsed.too-slow"),
+        }
     }
-}
-
-impl Tree {
-    /// In source order, so an inner definition follows the one around it.
-    pub fn definitions(&self) -> Vec<Definition> {
-        Vec::new()
-    }
-
-    /// In source order, one a line.
-    pub fn boundaries(&self) -> Vec<Boundary> {
-        Vec::new()
-    }
-}
-
-/// What the change adds, changes and removes, by name.
-pub fn describe(_file: &FileChange, _parsed: &Parsed) -> Option<Message> {
-    None
 }

@@ -1,0 +1,3 @@
+use super::Family;
+
+pub(super) const FAMILY: Family = Family { title: "Before against after", rules: &[] };

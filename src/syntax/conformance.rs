@@ -1,0 +1,1 @@
+//! One test that every language must pass.
