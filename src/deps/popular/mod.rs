@@ -1,0 +1,83 @@
+//! The names of popular packages, and the slips that lead from them to other names.
+//!
+//! Each list has the popular names first, the most popular at the top. After a blank line come
+//! names that are only well enough known not to be taken for slips.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Ecosystem;
+
+/// Among shorter names, nearly every name is one slip from some other.
+const SHORTEST: usize = 5;
+const LONGEST: usize = 100;
+
+type Ranked = (usize, &'static str);
+
+pub struct Popular {
+    ecosystem: Ecosystem,
+    known: HashSet<&'static str>,
+    /// By length and first byte, and again by length and last byte: a slip leaves one of the two.
+    by_end: HashMap<(usize, bool, u8), Vec<Ranked>>,
+}
+
+impl Popular {
+    pub fn new(ecosystem: Ecosystem) -> Self {
+        let list = match ecosystem {
+            Ecosystem::Cargo => include_str!("cargo.txt"),
+            Ecosystem::Go => include_str!("go.txt"),
+            Ecosystem::Maven => include_str!("maven.txt"),
+            Ecosystem::Npm => include_str!("npm.txt"),
+            Ecosystem::NuGet => include_str!("nuget.txt"),
+            Ecosystem::Packagist => include_str!("packagist.txt"),
+            Ecosystem::PyPI => include_str!("pypi.txt"),
+            Ecosystem::RubyGems => include_str!("rubygems.txt"),
+        };
+        let mut by_end = HashMap::<_, Vec<_>>::new();
+        let popular = list.split("\n\n").next().unwrap_or(list);
+        for (rank, name) in
+            popular.split_whitespace().enumerate().filter(|(_, name)| name.len() >= SHORTEST)
+        {
+            for (is_first, byte) in ends(name) {
+                by_end.entry((name.len(), is_first, byte)).or_default().push((rank, name));
+            }
+        }
+        Self { ecosystem, known: list.split_whitespace().collect(), by_end }
+    }
+
+    /// The most popular package that this name may be a slip for.
+    pub fn meant_by(&self, name: &str) -> Option<&'static str> {
+        let mut name = self.ecosystem.normalize(name).to_lowercase();
+        if self.ecosystem == Ecosystem::Cargo {
+            // crates.io takes the two for one character.
+            name = name.replace('_', "-");
+        }
+        if !(1..LONGEST).contains(&name.len()) || self.known.contains(name.as_str()) {
+            return None;
+        }
+        let keys = (name.len() - 1..=name.len() + 1)
+            .flat_map(|length| ends(&name).map(move |(is_first, byte)| (length, is_first, byte)));
+        let near = keys.filter_map(|key| self.by_end.get(&key)).flatten();
+        near.filter(|(_, popular)| self.is_slip(&name, popular)).min().map(|(_, popular)| *popular)
+    }
+
+    fn is_slip(&self, name: &str, popular: &str) -> bool {
+        let same_start = name.bytes().zip(popular.bytes()).take_while(|(a, b)| a == b).count();
+        let same_end =
+            name.bytes().rev().zip(popular.bytes().rev()).take_while(|(a, b)| a == b).count();
+        if same_start + same_end + 2 < name.len() || strsim::osa_distance(name, popular) != 1 {
+            return false;
+        }
+        let publisher = |name| match self.ecosystem {
+            Ecosystem::Go => str::match_indices(name, '/').nth(1).map(|(at, _)| &name[..at]),
+            _ => self.ecosystem.split(name).0,
+        };
+        let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+        (publisher(name).is_none() || publisher(name) != publisher(popular))
+            && letters(name) != letters(popular)
+    }
+}
+
+fn ends(name: &str) -> impl Iterator<Item = (bool, u8)> + use<> {
+    let (first, last) = (name.bytes().next(), name.bytes().next_back());
+    first.map(|byte| (true, byte)).into_iter().chain(last.map(|byte| (false, byte)))
+}
