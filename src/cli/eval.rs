@@ -8,7 +8,7 @@ use serde_json::json;
 use super::progress::Bar;
 use crate::change::{Change, Head};
 use crate::config::{self, Config, ModelConfig};
-use crate::git::Repo;
+use crate::git::{FixCommit, Repo};
 use crate::model::{LOWEST_THRESHOLD, Pair, PairSet, Reader, Verdict};
 use crate::report::{Wording, one_line};
 
@@ -109,8 +109,9 @@ fn describe(verdict: Option<Verdict>, config: &ModelConfig) -> String {
 fn reversed_fixes(dir: &Path, limit: usize) -> Result<Vec<Pair>> {
     let repo = Repo::open(dir)?;
     let mut pairs = Vec::new();
-    for commit in repo.log(&repo.resolve("HEAD")?, COMMITS_SEARCHED)? {
-        if pairs.len() < limit && announces_a_fix(&commit.message) {
+    let fixes = repo.fix_commits(&repo.resolve("HEAD")?, COMMITS_SEARCHED)?;
+    for FixCommit { commit, .. } in fixes {
+        if pairs.len() < limit {
             let change = Change::load(&repo, &commit.parent, Head::Commit(commit.id))?;
             pairs.extend(Pair::from_fix(change));
         }
@@ -121,14 +122,4 @@ fn reversed_fixes(dir: &Path, limit: usize) -> Result<Vec<Pair>> {
         dir.display()
     );
     Ok(pairs)
-}
-
-fn announces_a_fix(message: &str) -> bool {
-    let subject = message.lines().next().unwrap_or_default().to_lowercase();
-    let has = |stems: &[&str]| {
-        let mut words = subject.split(|c: char| !c.is_alphanumeric());
-        words.any(|word| stems.iter().any(|stem| word.starts_with(stem)))
-    };
-    has(&["fix", "bug"])
-        && !has(&["typo", "doc", "test", "lint", "style", "comment", "spell", "warning", "fixup"])
 }

@@ -42,7 +42,7 @@ pub struct Asker<'a> {
     pub guidance: Guidance,
     pub room: Room,
     system: String,
-    store: &'a Store,
+    pub store: &'a Store,
     /// The model thinks aloud although it was asked not to.
     thinks: AtomicBool,
     lost: Mutex<Vec<Failure>>,
@@ -60,7 +60,7 @@ impl<'a> Asker<'a> {
     }
 
     pub fn knows(&self, subject: &Subject, question: &str) -> bool {
-        self.store.get::<Value>(&self.key(subject, question)).is_some()
+        self.store.get::<Value>(&self.key([subject.key.as_str(), question])).is_some()
     }
 
     /// The probability that the answer is yes.
@@ -112,13 +112,9 @@ impl<'a> Asker<'a> {
         texts.try_into().map_err(|_| Failure::Unreadable)
     }
 
-    fn key(&self, subject: &Subject, question: &str) -> Digest {
-        Digest::of([
-            self.server.model.digest.as_str(),
-            &self.system,
-            subject.key.as_str(),
-            question,
-        ])
+    /// For what is stored about this model under these instructions.
+    pub fn key<const N: usize>(&self, parts: [&str; N]) -> Digest {
+        Digest::of([self.server.model.digest.as_str(), &self.system].into_iter().chain(parts))
     }
 
     async fn remembered<T: Serialize + DeserializeOwned>(
@@ -127,7 +123,7 @@ impl<'a> Asker<'a> {
         question: &str,
         ask: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
-        let key = self.key(subject, question);
+        let key = self.key([subject.key.as_str(), question]);
         if let Some(answer) = self.store.get(&key) {
             return Ok(answer);
         }

@@ -12,6 +12,7 @@ mod prompts;
 mod prose;
 mod reader;
 mod reading;
+mod recall;
 mod reply;
 mod server;
 mod trial;

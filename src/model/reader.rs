@@ -8,21 +8,20 @@ use futures_util::{StreamExt, stream};
 use super::ask::{Asker, Subject};
 use super::calibration::{Calibration, Trust, Verdict};
 use super::judge::{Suspect, judge};
-use super::pieces::{PastCut, Piece, Source, moved};
+use super::pieces::{Piece, Source, moved};
 use super::plan::{self, Task};
-use super::prompts::{OVERVIEW, Room, SENTENCE};
+use super::prompts::{OVERVIEW, SENTENCE};
+use super::recall::Recall;
 use super::server::{Failure, Server, Unavailable};
 use super::{FileReading, Guidance, Input, OnProgress, Progress, Reading, guidance, prose};
 use crate::cache::Store;
 use crate::config::ModelConfig;
-use crate::finding::{Digest, Message};
+use crate::finding::Message;
 
 const MOST_COMMENTS: usize = 5;
 /// The overview is made from the sentences of the riskiest files.
 const OVERVIEW_SENTENCES: usize = 5;
 const DAYS_ANSWERS_ARE_KEPT: u32 = 90;
-/// Several pull requests may change one file, each with cuts of its own.
-const CUTS_KEPT_A_FILE: usize = 512;
 
 pub struct Reader {
     pub(super) server: Server,
@@ -83,7 +82,10 @@ impl Reader {
         store.forget_after(DAYS_ANSWERS_ARE_KEPT);
         let sources: Vec<_> = inputs.iter().copied().map(Source::new).collect();
         let asker = Asker::guided(&self.server, &store, self.guidance.clone());
-        let files = cut(&sources, asker.room, &store);
+        let mut recalls: Vec<_> = sources.iter().map(|source| Recall::of(&asker, source)).collect();
+        let moves = moved::find(&sources);
+        let cut = |file: usize| recalls[file].cut(&asker, &sources[file], &moves[file]);
+        let mut files: Vec<_> = (0..sources.len()).map(cut).collect();
         let unread = |pieces: &Vec<_>| FileReading { pieces: pieces.len(), ..Default::default() };
         let mut reading =
             Reading { files: files.iter().map(unread).collect(), ..Default::default() };
@@ -97,15 +99,13 @@ impl Reader {
         if sources.iter().any(is_too_long) {
             reading.notes.push(Message::new("model.note.long-instructions"));
         }
-        let (tasks, threshold) = match self.trust(progress).await {
-            Ok(Trust::Comments { threshold }) => {
-                (plan::for_comments(&asker, &files), Some(threshold))
-            }
+        let threshold = match self.trust(progress).await {
+            Ok(Trust::Comments { threshold }) => Some(threshold),
             Ok(Trust::SummariesOnly(why)) => {
                 reading.summaries_only = true;
                 reading.notes.push(why);
                 reading.files.iter_mut().for_each(|file| file.pieces = file.pieces.min(1));
-                (plan::for_sentences(&asker, &files), None)
+                None
             }
             Err(failure) => {
                 let files = reading.files.iter_mut().filter(|file| file.pieces > 0);
@@ -113,7 +113,22 @@ impl Reader {
                 return reading;
             }
         };
+        for (recall, pieces) in recalls.iter().zip(&mut files) {
+            recall.spare(&asker, pieces, threshold);
+        }
+        let tasks = match threshold {
+            Some(_) => plan::for_comments(&asker, &files),
+            None => plan::for_sentences(&asker, &files),
+        };
         let outcomes = run(&asker, &tasks, threshold, progress).await;
+        for (task, outcome) in tasks.iter().zip(&outcomes) {
+            let clean_at = threshold.filter(|_| matches!(outcome.suspect, Ok(None)));
+            let sentence = outcome.sentence.as_ref().and_then(|answer| answer.as_deref().ok());
+            recalls[task.file].note(task.piece, clean_at, sentence);
+        }
+        for of_file in tasks.chunk_by(|a, b| a.file == b.file) {
+            recalls[of_file[0].file].save(&asker);
+        }
         reading.record(&files, &tasks, outcomes);
         reading.add_overview(&asker, &tasks).await;
         reading
@@ -125,24 +140,6 @@ impl Reader {
             None => Ok(self.calibration().at_least_provisional(progress).await?.trust()),
         }
     }
-}
-
-fn cut<'a>(sources: &'a [Source<'a>], room: Room, store: &Store) -> Vec<Vec<Piece<'a>>> {
-    let cut_file = |(source, moved): (&'a Source<'a>, _)| {
-        let file = source.input.file;
-        let key = Digest::of(["cuts", file.renamed_from.as_ref().unwrap_or(&file.path)]);
-        let past: Vec<PastCut> = store.get(&key).unwrap_or_default();
-        let pieces = Piece::all_of(source, &moved, room, &past);
-        if pieces.len() > 1 {
-            let mut cuts: Vec<_> = pieces.iter().map(|piece| PastCut::of(&piece.rows)).collect();
-            let older: Vec<_> = past.into_iter().filter(|cut| !cuts.contains(cut)).collect();
-            cuts.extend(older);
-            cuts.truncate(CUTS_KEPT_A_FILE);
-            store.put(&key, &cuts);
-        }
-        pieces
-    };
-    sources.iter().zip(moved::find(sources)).map(cut_file).collect()
 }
 
 async fn run(
@@ -175,7 +172,11 @@ async fn perform(asker: &Asker<'_>, task: &Task<'_>, threshold: Option<f64>) -> 
     };
     let mut sentence = None;
     if task.describes && matches!(suspect, Ok(_) | Err(Failure::Cut | Failure::Unreadable)) {
-        match asker.sentence(&task.piece.subject, &asker.guidance.in_language(SENTENCE)).await {
+        let answer = match &task.piece.past_sentence {
+            Some(sentence) => Ok(sentence.clone()),
+            None => asker.sentence(&task.piece.whole, &asker.guidance.in_language(SENTENCE)).await,
+        };
+        match answer {
             // With no other question, the piece has not been read.
             Err(failure) if threshold.is_none() && failure != Failure::Cut => {
                 suspect = Err(failure)
@@ -200,7 +201,7 @@ impl Reading {
             }
             match outcome.sentence {
                 Some(Ok(answer)) => {
-                    let shown = files[task.file].iter().map(|piece| piece.subject.text.as_str());
+                    let shown = files[task.file].iter().map(|piece| piece.whole.text.as_str());
                     file.summary =
                         prose::grounded_sentence(&answer, &shown.collect::<Vec<_>>().join("\n"));
                 }

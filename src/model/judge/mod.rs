@@ -33,6 +33,9 @@ pub async fn judge(
     if !piece.fits {
         return Err(Failure::TooLong);
     }
+    if !piece.has_added_lines() {
+        return Ok(None);
+    }
     // A plain "No" is never a comment, even at a threshold of 0.
     let passes = |probability: f64| probability >= threshold && probability > 0.0;
     let gate = asker.verdict(&piece.subject, GATE).await?;

@@ -28,7 +28,7 @@ impl PastCut {
     }
 }
 
-fn digest(rows: &[Row<'_>]) -> Digest {
+pub fn digest(rows: &[Row<'_>]) -> Digest {
     Digest::of(rows.iter().flat_map(|row| [row.mark(), &row.text]))
 }
 
@@ -71,7 +71,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// Only pieces with an added line: a comment can sit on no other.
-    pub fn cut(&self, source: &Source<'_>, past: &[PastCut]) -> Vec<Range<usize>> {
+    pub fn cut(&self, source: &Source<'_>, past: &[&PastCut]) -> Vec<Range<usize>> {
         let all = 0..self.rows.len();
         let mut pieces = Vec::new();
         if self.fits(&all) {
@@ -90,7 +90,7 @@ impl<'a> Cutter<'a> {
         pieces
     }
 
-    fn still_there(&self, past: &[PastCut]) -> Vec<Range<usize>> {
+    fn still_there(&self, past: &[&PastCut]) -> Vec<Range<usize>> {
         let mut by_first_row: HashMap<_, Vec<_>> = HashMap::new();
         past.iter().for_each(|cut| by_first_row.entry(&cut.first_row).or_default().push(cut));
         let (mut found, mut start) = (Vec::new(), 0);

@@ -5,6 +5,7 @@ pub mod moved;
 mod rows;
 mod source;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use cut::Cutter;
@@ -28,45 +29,91 @@ static HAZARD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a constant pattern")
 });
 
+/// Rows shown on each side of what a push changed in a piece.
+const ROWS_AROUND_NEWS: usize = 6;
+
 pub struct Piece<'a> {
     pub source: &'a Source<'a>,
+    /// What is searched for bugs: the whole piece, or only what is new in it.
     pub rows: Vec<Row<'a>>,
     pub subject: Subject,
+    /// What a sentence describes.
+    pub whole: Subject,
+    whole_rows: Vec<Row<'a>>,
+    pub past_sentence: Option<String>,
+    /// What the piece is part of counts first, then how much can go wrong in it.
+    pub risk: (Role, usize),
     /// False for a single line that is longer than a piece may be.
     pub fits: bool,
 }
-
-/// What the piece is part of counts first, then how much can go wrong in it.
-pub type Risk = (Role, usize);
 
 impl<'a> Piece<'a> {
     pub fn all_of(
         source: &'a Source<'a>,
         moved: &Moved,
         room: Room,
-        past: &[PastCut],
+        past: &[&PastCut],
     ) -> Vec<Self> {
         let rows = rows::of(source, moved);
         let cutter = Cutter::new(&rows, room.piece);
-        let piece = |range: std::ops::Range<usize>| {
-            let (fits, rows) = (cutter.fits(&range), rows[range].to_vec());
-            Self { source, subject: subject(source, &rows, room), rows, fits }
+        let piece = |range: Range<usize>| {
+            let (fits, rows) = (cutter.fits(&range), &rows[range]);
+            let subject = subject(source, rows, room);
+            Self {
+                source,
+                rows: rows.to_vec(),
+                whole: subject.clone(),
+                subject,
+                whole_rows: rows.to_vec(),
+                past_sentence: None,
+                risk: risk(source, rows),
+                fits,
+            }
         };
         cutter.cut(source, past).into_iter().map(piece).collect()
     }
 
-    pub fn added(&self) -> impl Iterator<Item = &Row<'a>> {
-        self.rows.iter().filter(|row| row.sign == Sign::Added)
+    pub fn has_added_lines(&self) -> bool {
+        self.rows.iter().any(|row| row.sign == Sign::Added)
     }
 
-    pub fn risk(&self) -> Risk {
-        let code: Vec<_> = self.added().filter(|row| !is_comment(&row.text)).collect();
-        let hazards: usize = code.iter().map(|row| HAZARD.find_iter(&row.text).count()).sum();
-        // Altered code has callers that rely on what it did.
-        let alters = self.rows.iter().any(|row| row.sign == Sign::Removed);
-        let role = if code.is_empty() { Role::Prose } else { self.source.role() };
-        (role, (4 * hazards + code.len()) * (1 + usize::from(alters)))
+    pub fn cut(&self) -> PastCut {
+        PastCut::of(&self.whole_rows)
     }
+
+    /// Names each row together with its two neighbours.
+    pub fn marks(&self) -> Vec<Digest> {
+        let rows = &self.whole_rows;
+        (0..rows.len()).map(|at| cut::digest(&rows[around(at, 1, rows.len())])).collect()
+    }
+
+    /// To the rows that are new, and those near them.
+    pub fn narrow(&mut self, is_new: &[bool], room: Room) {
+        self.rows.clear();
+        let mut in_gap = false;
+        for (at, row) in self.whole_rows.iter().enumerate() {
+            let is_shown = is_new[around(at, ROWS_AROUND_NEWS, is_new.len())].contains(&true);
+            if is_shown {
+                self.rows.push(Row { follows_gap: row.follows_gap || in_gap, ..row.clone() });
+            }
+            in_gap = !is_shown;
+        }
+        self.subject = subject(self.source, &self.rows, room);
+    }
+}
+
+fn around(at: usize, reach: usize, count: usize) -> Range<usize> {
+    at.saturating_sub(reach)..count.min(at + reach + 1)
+}
+
+fn risk(source: &Source<'_>, rows: &[Row<'_>]) -> (Role, usize) {
+    let is_new_code = |row: &&Row<'_>| row.sign == Sign::Added && !is_comment(&row.text);
+    let code: Vec<_> = rows.iter().filter(is_new_code).collect();
+    let hazards: usize = code.iter().map(|row| HAZARD.find_iter(&row.text).count()).sum();
+    // Altered code has callers that rely on what it did.
+    let alters = rows.iter().any(|row| row.sign == Sign::Removed);
+    let role = if code.is_empty() { Role::Prose } else { source.role() };
+    (role, (4 * hazards + code.len()) * (1 + usize::from(alters)))
 }
 
 /// How many pieces this file would make if it were read alone and for the first time.

@@ -111,8 +111,34 @@ fn a_push_to_one_piece_of_twenty_has_only_that_piece_read() {
     // One more line would shift every later cut.
     scene.checkout.commit("Push", &[("a.py", &code.replace("value_9 =", "extra()\nvalue_9 ="))]);
     assert_eq!(comments(&scene.review()), ["a.py:902"]);
-    assert_eq!(scene.pieces()[20..].iter().flat_map(|piece| code_of(piece)).count(), 81);
+    let news = &scene.pieces()[20..];
+    assert!(news.iter().any(|piece| piece.contains("extra()")));
+    assert!(news.iter().flat_map(|piece| code_of(piece)).count() < 40);
     assert!(10 * (size() - full) < full);
+    assert_eq!(scene.model.prompts(Question::Locate).len(), 1);
+
+    let asked = scene.model.calls().len();
+    assert_eq!(scene.review()["complete"], true);
+    assert_eq!(scene.model.calls().len(), asked);
+}
+
+#[test]
+fn a_bug_that_a_push_puts_into_a_clean_piece_is_found_and_stays_until_it_is_fixed() {
+    let code = functions("a", 1, 70);
+    let scene = Scene::adding(&[("a.py", &code)]);
+    scene.model.finds("a_0_30 = halt()", "The program stops here.");
+    scene.review();
+    let buggy = code.replace("a_0_30 = step", "a_0_30 = halt");
+    for (text, found) in [(&buggy, 1), (&buggy.replace("a_0_60 =", "b ="), 1), (&code, 0)] {
+        scene.checkout.commit("Push", &[("a.py", text)]);
+        assert_eq!(comments(&scene.review()).len(), found);
+    }
+    assert_eq!(code_of(&scene.pieces()[1]).len(), 1 + 15);
+    assert_eq!(scene.model.prompts(Question::Sentence).len(), 1, "the sentence still fits");
+
+    scene.checkout.commit("Rewrite", &[("a.py", &functions("b", 1, 70))]);
+    scene.review();
+    assert_eq!(scene.model.prompts(Question::Sentence).len(), 2);
 }
 
 #[test]
