@@ -22,3 +22,4 @@ pub mod service;
 pub mod setup;
 pub mod store;
 pub mod syntax;
+pub mod team;

@@ -12,8 +12,8 @@ use crate::finding::{Message, Side};
 use crate::git::Repo;
 use crate::model::{FileReading, Guidance, OnProgress, Reader, Reading};
 use crate::report::Wording;
-use crate::secrets;
 use crate::syntax::Parsed;
+use crate::{report, secrets, team};
 
 /// What a review needs besides the change.
 #[derive(Clone, Copy)]
@@ -43,13 +43,17 @@ impl<'a> Checked<'a> {
     pub fn new(change: &'a Change, context: Context<'a>) -> Self {
         let policy = context.policy;
         let history = GitHistory::new(context.repo, change, context.cache_dir);
-        let mut files: Vec<_> =
-            change.entries.iter().map(|entry| check(entry, context, &history)).collect();
+        let team_rules = team::Rules::new(&policy.rules);
+        let mut files: Vec<_> = change
+            .entries
+            .iter()
+            .map(|entry| check(entry, context, &history, &team_rules))
+            .collect();
         // A change of dependencies alone is finished without waiting for a model.
         if !files.iter().any(|file| file.has_more_than_dependencies()) {
             files.iter_mut().for_each(|file| file.is_for_model = false);
         }
-        Self { policy, files, notes: policy.faults.clone() }
+        Self { policy, files, notes: [policy.faults.clone(), team_rules.notes].concat() }
     }
 
     pub fn without_model(&self, why: ModelUse) -> Review {
@@ -118,8 +122,13 @@ impl<'a> Checked<'a> {
     }
 }
 
-fn check<'a>(entry: &'a Entry, context: Context<'_>, history: &dyn History) -> CheckedFile<'a> {
-    let (file, Context { policy, .. }) = (&entry.file, context);
+fn check<'a>(
+    entry: &'a Entry,
+    context: Context<'_>,
+    history: &dyn History,
+    team_rules: &team::Rules<'_>,
+) -> CheckedFile<'a> {
+    let (file, Context { policy, config, .. }) = (&entry.file, context);
     let is_ignored = policy.ignore.matches(&file.path) && file.path != policy::PATH;
     let mut checked = CheckedFile {
         entry,
@@ -138,6 +147,9 @@ fn check<'a>(entry: &'a Entry, context: Context<'_>, history: &dyn History) -> C
         return checked;
     }
     checked.findings = secrets::findings(file);
+    checked.findings.extend(team::policy_findings(file, &config.policy, || {
+        report::languages(config.wording.dir.as_deref())
+    }));
     let scope = match entry.skip {
         None => Scope::All,
         Some(Skip::NewlyMarked) => Scope::SecurityOnly,
@@ -145,6 +157,9 @@ fn check<'a>(entry: &'a Entry, context: Context<'_>, history: &dyn History) -> C
     };
     if let Ok(parsed) = checked.parsed.insert(Parsed::new(file)) {
         checked.findings.extend(checks::run(file, parsed, scope, history));
+        if scope == Scope::All {
+            checked.findings.extend(team_rules.run(file, parsed));
+        }
     }
     checked
 }

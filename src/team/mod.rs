@@ -1,0 +1,8 @@
+//! What a team adds to a review through its policy: rules of its own, and comments on that file.
+
+mod pattern;
+mod policy_check;
+mod rules;
+
+pub use policy_check::{RULE as POLICY_RULE, findings as policy_findings};
+pub use rules::Rules;
