@@ -114,7 +114,13 @@ impl Client {
     }
 
     pub async fn hooks(&self, scope: &HookScope) -> Result<Vec<Hook>> {
-        self.list(&scope.path(), &[]).await
+        match scope {
+            // This route ignores `page`, so paging through it might never end.
+            HookScope::Site => {
+                self.api(Method::GET, &scope.path()).query(&[("limit", 50)]).read().await
+            }
+            HookScope::Organisation(_) => self.list(&scope.path(), &[]).await,
+        }
     }
 
     pub async fn create_hook(

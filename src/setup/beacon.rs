@@ -57,6 +57,12 @@ impl fmt::Display for Beacon<'_> {
     }
 }
 
+/// Until when the beacon in a biography holds.
+pub fn expiry(biography: &str) -> Option<Timestamp> {
+    let (_, rest) = biography.split_once("proofmark until=")?;
+    Timestamp::from_second(rest.split(' ').next()?.parse().ok()?).ok()
+}
+
 /// The profile is public and an owner's name may not be, so it shows 16 bits of an FNV-1a hash.
 fn owner_tag(owner: &str) -> u32 {
     let step = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);

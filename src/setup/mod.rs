@@ -6,6 +6,7 @@ mod authority;
 mod beacon;
 mod bot;
 mod connect;
+pub mod doctor;
 mod forge_program;
 mod options;
 mod settings_file;

@@ -29,7 +29,7 @@ pub fn is_on(browser: &Browser) -> bool {
     browser.has(&format!("{TOGGLE}:checked"))
 }
 
-fn is_locked(browser: &Browser) -> bool {
+pub fn is_locked(browser: &Browser) -> bool {
     browser.has(&format!("{TOGGLE}:disabled"))
 }
 
