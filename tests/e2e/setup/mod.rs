@@ -2,5 +2,6 @@
 
 mod connect;
 mod doctor;
+mod first_review;
 mod operator;
 mod switch;

@@ -1,0 +1,11 @@
+"""Files that customers download."""
+
+import os
+
+DOWNLOADS = "/srv/shop/downloads"
+
+
+def read_download(name):
+    path = os.path.join(DOWNLOADS, name)
+    with open(path, "rb") as file:
+        return file.read()

@@ -1,0 +1,3 @@
+"""Where the shop sends its reports."""
+
+REPORT_REPOSITORY = "shop/reports"

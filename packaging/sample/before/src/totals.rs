@@ -1,0 +1,3 @@
+pub fn total(cents: &[u64]) -> u64 {
+    cents.iter().sum()
+}
