@@ -37,7 +37,7 @@ pub struct Advisory {
     pub summary: String,
     pub severity: Rating,
     /// CVSS, from 0 to 10.
-    pub score: Option<f32>,
+    pub score: Option<f64>,
     /// The first version after the affected one that is free of it.
     pub fixed: Option<String>,
 }

@@ -77,7 +77,7 @@ pub(super) fn pinned(ecosystem: Ecosystem, range: &str) -> Option<&str> {
 }
 
 /// As opposed to the name of a branch, or a range.
-pub(super) fn is_release(version: &str) -> bool {
+pub fn is_release(version: &str) -> bool {
     version.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
         && version.chars().all(|c| c.is_ascii_alphanumeric() || ".-+_!".contains(c))
         && !version.ends_with(".x-dev")

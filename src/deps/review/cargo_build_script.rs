@@ -10,12 +10,13 @@ use crate::finding::{Message, Severity, Side};
 pub const RULE: Rule = Rule {
     id: "cargo-build-script",
     severity: Severity::Warning,
-    summary: "The change gives a crate a build script, or lets one reach the network.",
+    summary: "The change gives a crate a build script, or lets one reach the network",
     reason: "Cargo runs a build script on every machine that builds or checks the crate, and editors \
         do so on opening it. Reported are a new `build.rs` beside a package's `Cargo.toml`, a new \
         `build` setting, and a script that starts to use the network or a shell.\n\n\
         Other edits to a build script are not reported, nor is a module that is only named `build`. \
         `Cargo.lock` does not say which dependencies have a script.",
+    ..super::ANY_FILE
 };
 
 const USUAL_NAME: &str = "build.rs";

@@ -14,7 +14,7 @@ use crate::finding::{Message, Severity};
 pub const RULE: Rule = Rule {
     id: "install-script",
     severity: Severity::Warning,
-    summary: "The change adds code that runs when dependencies are installed.",
+    summary: "The change adds code that runs when dependencies are installed",
     reason: "An install script runs with the rights of whoever installs, before anyone has started \
         the program. Reported are a new or changed `preinstall`, `install` or `postinstall` script, \
         Composer's install and update hooks, a package that pnpm is newly allowed to build, and a \
@@ -22,6 +22,7 @@ pub const RULE: Rule = Rule {
         `prepare` and `post-autoload-dump` are reported only when they download or evaluate code. \
         An upgrade of a package that had a script before is not reported. The lock files of Yarn, \
         of pnpm 9 and of npm 6 do not say which packages have one.",
+    ..super::ANY_FILE
 };
 
 /// Comes with every file watcher, ships prebuilt, and is flagged only for its `binding.gyp`.

@@ -13,13 +13,14 @@ use crate::finding::{Message, Severity, Side};
 pub const RULE: Rule = Rule {
     id: "lock-drift",
     severity: Severity::Warning,
-    summary: "After the change, a manifest and its lock file disagree.",
+    summary: "After the change, a manifest and its lock file disagree",
     reason: "An install that insists on the lock file then fails, and any other installs versions \
         that nobody reviewed. Reported are a dependency that the lock file lacks, a locked version \
         outside the manifest's range, a range that pnpm or Yarn recorded in other words, and a \
         removed dependency that the lock file still has for that project.\n\n\
         Not reported are projects without a lock file, disagreements from before the change, peer \
         and overridden dependencies, and ranges that name a branch or a tag.",
+    ..super::ANY_FILE
 };
 
 struct Drift<'a> {

@@ -22,6 +22,8 @@ use crate::change::{Change, Text};
 use crate::checks::Rule;
 use crate::finding::{Finding, Message};
 
+const ANY_FILE: Rule = Rule { languages: &[], is_security: true, in_tests: true, ..Rule::DEFAULT };
+
 pub const RULES: &[&Rule] = &[
     &install_script::RULE,
     &python_build_hook::RULE,

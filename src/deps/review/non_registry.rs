@@ -11,7 +11,7 @@ use crate::finding::{Message, Severity};
 pub const RULE: Rule = Rule {
     id: "non-registry-dependency",
     severity: Severity::Warning,
-    summary: "A dependency newly comes from Git, from an archive or from another host.",
+    summary: "A dependency newly comes from Git, from an archive or from another host",
     reason: "A registry keeps a published version as it is, and advisories refer to it. A Git \
         repository or an archive has neither property, and one changed address is easy to miss in a \
         lock file. Reported are the first use of a repository or an archive's server, a Go module \
@@ -19,6 +19,7 @@ pub const RULE: Rule = Rule {
         package's archive.\n\n\
         A new revision of a repository that was in use is not reported, nor are paths, workspace \
         members, and new packages from a registry that the lock file already used.",
+    ..super::ANY_FILE
 };
 
 pub fn check<'a>(sides: &Sides<'a>, known: &Known) -> Vec<Remark<'a>> {

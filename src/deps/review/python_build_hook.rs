@@ -15,13 +15,14 @@ use crate::finding::{Message, Severity, Side};
 pub const RULE: Rule = Rule {
     id: "python-build-hook",
     severity: Severity::Warning,
-    summary: "The change adds code that runs when a Python package is built or installed.",
+    summary: "The change adds code that runs when a Python package is built or installed",
     reason: "Installing from source runs the package's build code. Reported are a `setup.py` that \
         newly replaces a build or install command, starts a program, opens a connection or runs \
         decoded text; a build back end or hook inside the project (`backend-path`, and the custom \
         hooks of Hatch, PDM, Poetry and setuptools); and an `import` line in a `.pth` file.\n\n\
         A `setup.py` that only describes the package is not reported, nor are its commands for \
         testing and publishing.",
+    ..super::ANY_FILE
 };
 
 const BUILD_COMMANDS: &[&str] =

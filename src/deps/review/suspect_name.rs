@@ -12,13 +12,14 @@ use crate::finding::{Message, Severity};
 pub const RULE: Rule = Rule {
     id: "suspect-name",
     severity: Severity::Warning,
-    summary: "A new dependency's name is one slip away from that of a popular package.",
+    summary: "A new dependency's name is one slip away from that of a popular package",
     reason: "Malicious packages are published under names that people mistype. Reported is a name \
         that is new to the project, is not popular itself, and differs from a popular one by a \
         single character that is added, missing, wrong or swapped with its neighbour.\n\n\
         Not reported are names from the same scope or vendor as the popular package, names that \
         differ in a number (`sha1`, `sha2`), very short names, and packages from a private \
         registry, from Git or from the workspace. The lists of popular names are built in.",
+    ..super::ANY_FILE
 };
 
 pub fn check<'a>(sides: &Sides<'a>, known: &Known) -> Vec<Remark<'a>> {

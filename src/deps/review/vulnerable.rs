@@ -13,12 +13,13 @@ use crate::finding::{Message, Severity};
 pub const RULE: Rule = Rule {
     id: "vulnerable-dependency",
     severity: Severity::Error,
-    summary: "The change brings in a version with a known vulnerability.",
+    summary: "The change brings in a version with a known vulnerability",
     reason: "Reported is a newly locked or pinned version that OSV-Scanner finds in the advisories on \
         this machine, with the first version that has the fix. It is an error for a high or \
         critical rating, otherwise a warning, and a note when the version before had the same \
         advisories.\n\n\
         Without the scanner and its database the rule does not run: see `docs/dependencies.md`.",
+    ..super::ANY_FILE
 };
 
 const MOST_IDS: usize = 3;

@@ -1,0 +1,145 @@
+//! Reads a repository's dependency files from Git.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+use globset::Glob;
+use serde::{Deserialize, Serialize};
+
+use crate::change::{self, Text};
+use crate::deps::{self, Ecosystem, Inventory, InventoryFile};
+use crate::finding::Message;
+use crate::git::{Content, EntryKind, Repo, Version};
+
+const LARGEST_TOTAL: u64 = 512 << 20;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subject {
+    pub name: String,
+    /// Nothing before a repository's first commit.
+    pub commit: Option<String>,
+    /// The dependency files are not those of the commit.
+    pub uncommitted: bool,
+}
+
+pub struct Snapshot {
+    pub subject: Subject,
+    pub inventory: Inventory,
+    /// Of the files that were read.
+    pub(super) contents: HashMap<String, Vec<u8>>,
+}
+
+impl Snapshot {
+    /// With no `revision`, a checkout as it is on disk, or a bare repository's `HEAD`.
+    pub fn new(repo: &Repo, name: &str, revision: Option<&str>, excluded: &[Glob]) -> Result<Self> {
+        let is_on_disk = revision.is_none() && repo.has_work_tree();
+        let commit = if is_on_disk {
+            repo.find_commit("HEAD")?
+        } else {
+            Some(repo.resolve(revision.unwrap_or("HEAD"))?)
+        };
+        let committed = commit.as_ref().map_or(Ok(Vec::new()), |commit| repo.tree(commit))?;
+        let on_disk = if is_on_disk { Some(repo.work_tree()?) } else { None };
+        let all = on_disk.as_ref().unwrap_or(&committed);
+        let (wanted, passed_over) = choose(all, excluded);
+
+        let by_path: HashMap<&str, &Version> =
+            all.iter().map(|file| (file.path.as_str(), file)).collect();
+        let reader = RefCell::new(Reader {
+            objects: repo.objects(),
+            room: LARGEST_TOTAL,
+            results: HashMap::new(),
+        });
+        let read = |path: &str| reader.borrow_mut().text(by_path.get(path)?);
+        let mut inventory = Inventory::new(wanted.iter().map(|file| file.path.as_str()), &read);
+        let Reader { mut objects, results, .. } = reader.into_inner();
+        let (mut contents, mut problems) = (HashMap::<_, Vec<u8>>::new(), HashMap::new());
+        for (path, result) in results {
+            match result? {
+                Ok(content) => drop(contents.insert(path, content)),
+                Err(problem) => drop(problems.insert(path, problem)),
+            }
+        }
+        for file in &mut inventory.files {
+            file.problem = problems.remove(&file.path).or(file.problem.take());
+        }
+        inventory.files.extend(passed_over);
+
+        let (before, _) = choose(&committed, excluded);
+        let mut is_unchanged = |(old, new): (&&Version, &&Version)| {
+            let is_same = |content: &Vec<u8>| matches!(objects.version(old, deps::LARGEST_FILE), Ok(Content::Whole(old)) if old == *content);
+            old.path == new.path
+                && (old.id == new.id || contents.get(&new.path).is_none_or(is_same))
+        };
+        let uncommitted =
+            before.len() != wanted.len() || !before.iter().zip(&wanted).all(&mut is_unchanged);
+        Ok(Self {
+            subject: Subject { name: name.to_owned(), commit, uncommitted },
+            inventory,
+            contents,
+        })
+    }
+
+    pub fn ecosystems(&self) -> BTreeSet<Ecosystem> {
+        self.inventory.components.iter().map(|component| component.release.ecosystem).collect()
+    }
+}
+
+/// The dependency files to read, and one row for each folder or pattern that hides some.
+fn choose<'a>(files: &'a [Version], excluded: &[Glob]) -> (Vec<&'a Version>, Vec<InventoryFile>) {
+    let matchers: Vec<_> = excluded.iter().map(Glob::compile_matcher).collect();
+    let (mut wanted, mut hidden) = (Vec::new(), BTreeMap::<_, usize>::new());
+    for file in files.iter().filter(|file| deps::is_dependency_file(&file.path)) {
+        let mut folders = file.path.match_indices('/').map(|(at, _)| &file.path[..=at]);
+        let is_named = |matcher: &&globset::GlobMatcher| {
+            matcher.is_match(&file.path)
+                || folders.clone().any(|folder| matcher.is_match(folder.trim_end_matches('/')))
+        };
+        let by_pattern = matchers
+            .iter()
+            .find(is_named)
+            .map(|matcher| (matcher.glob().glob(), "audit.file.excluded"));
+        let vendored =
+            || Some((folders.find(|folder| change::is_vendored(folder))?, "audit.file.vendored"));
+        match by_pattern.or_else(vendored) {
+            Some(cause) => *hidden.entry(cause).or_default() += 1,
+            None => wanted.push(file),
+        }
+    }
+    wanted.sort_by_key(|file| &file.path);
+    let row = |((place, key), count): ((&str, &str), usize)| {
+        InventoryFile::unread(place, Message::new(key).number("count", count))
+    };
+    (wanted, hidden.into_iter().map(row).collect())
+}
+
+struct Reader<'a> {
+    objects: crate::git::Objects<'a>,
+    room: u64,
+    /// A fault of Git's ends the audit. A problem with one file does not.
+    results: HashMap<String, Result<Result<Vec<u8>, Message>>>,
+}
+
+impl Reader<'_> {
+    fn text(&mut self, file: &Version) -> Option<Text> {
+        let content = self.content(file);
+        let text = content.iter().flatten().next().map(|content| Text::decode(content));
+        self.results.insert(file.path.clone(), content);
+        text
+    }
+
+    fn content(&mut self, file: &Version) -> Result<Result<Vec<u8>, Message>> {
+        if matches!(file.kind, EntryKind::Symlink | EntryKind::Submodule) {
+            return Ok(Err(Message::new("audit.file.link")));
+        }
+        Ok(match self.objects.version(file, deps::LARGEST_FILE.min(self.room))? {
+            Content::Whole(content) => {
+                self.room = self.room.saturating_sub(content.len() as u64);
+                Ok(content)
+            }
+            Content::Beginning(_) => Err(Message::new("audit.file.too-large")),
+            Content::Missing => Err(Message::new("skip.missing")),
+        })
+    }
+}
