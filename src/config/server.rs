@@ -18,6 +18,8 @@ pub struct ServerConfig {
     pub model_deadline_seconds: u32,
     /// An author's jobs that may wait for the model; further ones get the checks alone.
     pub jobs_per_author: usize,
+    /// For the mirrors and caches of all repositories together.
+    pub max_cache_mb: u64,
 }
 
 impl Default for ServerConfig {
@@ -29,6 +31,7 @@ impl Default for ServerConfig {
             attempts: const { NonZeroU32::new(8).expect("not zero") },
             model_deadline_seconds: 600,
             jobs_per_author: 200,
+            max_cache_mb: 10_240,
         }
     }
 }

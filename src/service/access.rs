@@ -1,8 +1,8 @@
 //! Consent: being able to read a repository is not being asked to.
 
-use tracing::{info, warn};
+use tracing::info;
 
-use super::{Failure, Folders, Service};
+use super::{Failure, Service, tidy};
 use crate::finding::Message;
 use crate::forge::{Repository, StatusState, User};
 use crate::store::{self, Status};
@@ -28,7 +28,7 @@ pub async fn confirm(service: &Service, bot: &User, id: i64) -> Result<Access, F
     };
     let why = Status::new(StatusState::Success, Message::new(why));
     if leave(&service.store, id, &why)? {
-        delete_leftovers(service).await?;
+        tidy::delete_leftovers(service).await?;
     }
     Ok(Access::Off(why, repository))
 }
@@ -41,17 +41,4 @@ pub fn leave(store: &store::Store, id: i64, why: &Status) -> store::Result<bool>
         store.leave_repository(id, why)?;
     }
     Ok(was_on)
-}
-
-/// Deletes the content of every repository that is not known to be switched on.
-pub async fn delete_leftovers(service: &Service) -> store::Result<()> {
-    let folders = Folders::of(&service.config);
-    for id in folders.repository_ids() {
-        if service.store.first_seen(id)?.is_none()
-            && let Err(error) = tokio::fs::remove_dir_all(folders.repository(id)).await
-        {
-            warn!(repository = id, "cannot delete its folder yet: {error}");
-        }
-    }
-    Ok(())
 }

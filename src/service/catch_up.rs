@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use tracing::warn;
 
 use super::access::{self, Access};
-use super::{Failure, PAUSE, Service};
+use super::{Failure, PAUSE, Service, tidy};
 use crate::forge::{FoundPull, PullState, User};
 use crate::store::{Interest, PullKey};
 
@@ -51,12 +51,12 @@ async fn round(service: &Service, bot: &User) -> Result<(), Failure> {
         store.note(key_of(pull), Interest::Look)?;
     }
     store.caught_up(began)?;
+    service.metrics.last_catch_up.set(Timestamp::now().as_second());
 
     for key in store.failing_pulls(RECHECKS)? {
         store.note(key, Interest::LookIfFollowed)?;
     }
-    access::delete_leftovers(service).await?;
-    store.forget_old_pulls()?;
+    tidy::delete_leftovers(service).await?;
     for repository in store.repositories_to_recheck(RECHECKS)? {
         round.is_on(repository).await?;
     }

@@ -68,9 +68,11 @@ async fn fail(
         let status = Status::new(StatusState::Error, text);
         let ending = Ending::<Memory> { target: &target, status: &status, memory: None };
         service.store.end_job(key, &ending)?;
+        service.metrics.jobs_failed.inc();
         return service.store.looked(key, ticket, Some(&failure.to_string()));
     }
     warn!(pull, "will try again: {failure}");
+    service.metrics.retries.inc();
     service.store.put_off(key, ticket, retries, &failure.to_string())
 }
 

@@ -8,9 +8,11 @@ mod access;
 mod catch_up;
 mod failure;
 mod folders;
+pub mod index;
 mod job;
 mod logic;
 mod looks;
+mod metrics;
 mod profile;
 mod publish;
 mod queue;
@@ -18,6 +20,7 @@ mod reading;
 mod routes;
 mod statuses;
 mod step;
+mod tidy;
 mod trace;
 
 use std::path::PathBuf;
@@ -25,6 +28,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+pub use folders::Folders;
 pub use job::work;
 pub use routes::Health;
 use tokio::net::TcpListener;
@@ -34,7 +38,7 @@ pub use trace::trace;
 use tracing::{info, warn};
 
 use self::failure::Failure;
-use self::folders::Folders;
+use self::metrics::Metrics;
 use self::queue::ModelCondition;
 use crate::config::policy::Policy;
 use crate::config::{Config, ForgeConfig};
@@ -55,6 +59,7 @@ struct Service {
     model: watch::Sender<ModelCondition>,
     /// Brings the next catch-up forward.
     hurry: Notify,
+    metrics: Metrics,
     program: PathBuf,
 }
 
@@ -74,6 +79,7 @@ pub async fn serve(config: Config) -> Result<()> {
         program: std::env::current_exe().context("cannot find this program's own file")?,
         bot: OnceLock::new(),
         hurry: Notify::new(),
+        metrics: Metrics::new(),
         config,
         forge_config,
         forge,
@@ -100,6 +106,7 @@ async fn work_for_ever(service: &Arc<Service>) -> Result<()> {
         keep_up("the model's queue", || reading::run(service, bot)),
         keep_up("showing the queue", || queue::announce(service)),
         keep_up("sending statuses", || statuses::run(service)),
+        keep_up("tidying up", || tidy::run(service)),
         catch_up::run(service, bot),
         profile::run(service),
     );

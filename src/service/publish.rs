@@ -9,9 +9,8 @@ use tracing::info;
 
 use super::failure::unless_refused;
 use super::logic::{self, Outcome, Pass, Post, plan};
-use super::step::{CheckWork, Look, Next};
+use super::step::{CheckWork, Look, Next, review_of};
 use super::{Failure, wording_or_english};
-use crate::forge::{PostedReview, ReviewState};
 use crate::store::{Ending, Job, Stage};
 
 /// A forge that adds nothing to a review for this long is no longer working on it.
@@ -48,6 +47,7 @@ impl Look<'_> {
                 }
                 let posted = service.forge.post_review(&self.repo.name, self.key.number, &review);
                 outcome.memory.posted(&posted.await?);
+                service.metrics.reviews.inc();
                 info!(pull = job.name, comments = review.comments.len(), "review posted");
             }
         }
@@ -61,12 +61,9 @@ impl Look<'_> {
         let Some((mut outcome, pass)): Option<(Outcome, Pass)> = service.store.work(job)? else {
             return self.start_over(job);
         };
-        let is_this_one = |review: &&PostedReview| {
-            review.state == ReviewState::Comment
-                && logic::run_of(&review.body).is_some_and(|run| run == job.run)
-        };
         loop {
-            if let Some(review) = reviews.iter().find(is_this_one) {
+            if let Some(review) = review_of(job, &reviews) {
+                service.metrics.reviews.inc();
                 info!(pull = job.name, "the review had arrived");
                 outcome.memory.posted(review);
                 self.conclude(job, outcome).await?;
@@ -109,6 +106,8 @@ impl Look<'_> {
         service
             .store
             .end_job(self.key, &Ending { target, status: &status, memory: Some(&memory) })?;
+        service.metrics.jobs_done.inc();
+        service.metrics.findings.inc_by(new as u64);
         info!(pull = job.name, new, fixed = fixed.len(), "job done");
         Ok(())
     }

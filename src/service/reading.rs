@@ -124,11 +124,12 @@ impl Lane<'_> {
         };
         let show = |progress| self.set(ModelCondition::Reading { job: job.id, progress });
         show(None);
-        let request = Request::Read(reading);
+        let (request, start) = (Request::Read(reading), Instant::now());
         let read: Result<Pass, Fault> = tokio::select! {
             read = job::run(service, &request, |progress| show(Some(progress))) => read,
             gone = self.until(|| Ok(store.job(job.key)?.as_ref() != Some(job))) => return gone,
         };
+        service.metrics.reading_seconds.observe(start.elapsed().as_secs_f64());
         let fault = match read {
             Ok(pass) => return store.advance(job, Stage::Ready, &pass).map(drop),
             Err(fault) => fault,

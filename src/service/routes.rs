@@ -1,10 +1,12 @@
-//! `POST /webhook` and `GET /healthz`. Neither waits for the forge, Git or the model.
+//! `POST /webhook`, `GET /healthz` and `GET /metrics`. None waits for the forge, Git or the model.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use jiff::Timestamp;
@@ -12,7 +14,7 @@ use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use tracing::warn;
 
-use super::{Failure, Service, access};
+use super::{Failure, ModelCondition, Service, access};
 use crate::finding::Message;
 use crate::forge::StatusState;
 use crate::forge::webhook::{self, EVENT_HEADER, Event, PullAction, SIGNATURE_HEADER};
@@ -34,39 +36,59 @@ pub struct Health {
     pub unfinished: u32,
 }
 
+#[derive(Clone)]
 struct Routes {
     service: Arc<Service>,
-    secret: SecretString,
-    health: Mutex<Health>,
+    secret: Arc<SecretString>,
 }
 
 pub fn router(service: Arc<Service>, secret: SecretString) -> Router {
-    let health = Health { version: env!("CARGO_PKG_VERSION").to_owned(), ..Health::default() };
     Router::new()
         .route("/webhook", post(receive))
-        .route("/healthz", get(report_health))
+        .route("/healthz", get(health))
+        .route("/metrics", get(metrics))
         .layer(DefaultBodyLimit::max(LARGEST_WEBHOOK))
-        .with_state(Arc::new(Routes { service, secret, health: Mutex::new(health) }))
+        .with_state(Routes { service, secret: Arc::new(secret) })
 }
 
-async fn report_health(State(routes): State<Arc<Routes>>) -> Result<Json<Health>, StatusCode> {
-    let unfinished =
-        routes.service.store.unfinished().map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
-    Ok(Json(Health { unfinished, ..routes.count(|health| health.clone()) }))
+async fn health(State(Routes { service, .. }): State<Routes>) -> Result<Json<Health>, StatusCode> {
+    let metrics = &service.metrics;
+    let last_delivery = Timestamp::from_second(metrics.last_delivery.get()).ok();
+    Ok(Json(Health {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        deliveries: metrics.deliveries.get(),
+        pull_request_deliveries: metrics.pull_request_deliveries.get(),
+        bad_signatures: metrics.bad_signatures.get(),
+        last_delivery: last_delivery.filter(|time| !time.is_zero()),
+        unfinished: service.store.unfinished().map_err(unavailable)?,
+    }))
+}
+
+async fn metrics(
+    State(Routes { service, .. }): State<Routes>,
+) -> Result<impl IntoResponse, StatusCode> {
+    let Service { metrics, store, model, .. } = &*service;
+    metrics.unfinished.set(store.unfinished().map_err(unavailable)?.into());
+    metrics.queue.set(store.queue().map_err(unavailable)?.len() as i64);
+    let is_up = matches!(*model.borrow(), ModelCondition::Idle | ModelCondition::Reading { .. });
+    metrics.model_up.set(is_up.into());
+    let format = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    Ok(([(CONTENT_TYPE, format)], metrics.encode().map_err(unavailable)?))
+}
+
+fn unavailable<E>(_: E) -> StatusCode {
+    StatusCode::SERVICE_UNAVAILABLE
 }
 
 /// The forge shows the answer to whoever looks at the webhook's deliveries.
 async fn receive(
-    State(routes): State<Arc<Routes>>,
+    State(Routes { service, secret }): State<Routes>,
     headers: HeaderMap,
     body: Bytes,
 ) -> (StatusCode, &'static str) {
     let header = |name| headers.get(name).map_or(&[][..], HeaderValue::as_bytes);
-    if !webhook::is_signed(&body, header(SIGNATURE_HEADER), &routes.secret) {
-        let count = routes.count(|health| {
-            health.bad_signatures += 1;
-            health.bad_signatures
-        });
+    if !webhook::is_signed(&body, header(SIGNATURE_HEADER), &secret) {
+        let count = service.metrics.bad_signatures.inc() + 1;
         if count.is_power_of_two() {
             warn!(count, "a webhook's signature is wrong; run `proofmark doctor`");
         }
@@ -75,18 +97,19 @@ async fn receive(
             "Wrong signature: the secret must be `webhook_secret`.\n",
         );
     }
-    routes.count(|health| {
-        health.deliveries += 1;
-        health.pull_request_deliveries += u64::from(header(EVENT_HEADER) == b"pull_request");
-        health.last_delivery = Some(Timestamp::now());
-    });
+    service.metrics.deliveries.inc();
+    service
+        .metrics
+        .pull_request_deliveries
+        .inc_by((header(EVENT_HEADER) == b"pull_request").into());
+    service.metrics.last_delivery.set(Timestamp::now().as_second());
     let Ok(event) = Event::parse(header(EVENT_HEADER), &body) else {
         return (
             StatusCode::BAD_REQUEST,
             "Not an event: the content type must be application/json.\n",
         );
     };
-    match note(&routes.service, event) {
+    match note(&service, event) {
         Ok(()) => (StatusCode::ACCEPTED, "Noted.\n"),
         Err(error) => {
             warn!("a webhook is left to the next catch-up: {}", Failure::from(error));
@@ -116,11 +139,5 @@ fn note(service: &Service, event: Event) -> store::Result<()> {
             Ok(())
         }
         Event::Other => Ok(()),
-    }
-}
-
-impl Routes {
-    fn count<T>(&self, change: impl FnOnce(&mut Health) -> T) -> T {
-        change(&mut self.health.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -8,7 +8,7 @@ use tracing::info;
 use super::access::{self, Access};
 use super::failure::unless_refused;
 use super::job::{self, Checks, Fault, Reading, Request, Source, Subject};
-use super::logic::{Decision, Memory, Occasion, Scope, Situation, decide, plan};
+use super::logic::{Decision, Memory, Occasion, Scope, Situation, decide, plan, run_of};
 use super::{Failure, Service};
 use crate::finding::Message;
 use crate::forge::{PostedComment, PostedReview, PullRequest, Repository, ReviewState};
@@ -94,6 +94,11 @@ pub async fn step(
 
 fn request_among(reviews: &[PostedReview]) -> Option<i64> {
     reviews.iter().rfind(|review| review.state == ReviewState::RequestReview).map(|it| it.id)
+}
+
+pub fn review_of<'a>(job: &Job, reviews: &'a [PostedReview]) -> Option<&'a PostedReview> {
+    let mut submitted = reviews.iter().filter(|review| review.state == ReviewState::Comment);
+    submitted.find(|review| run_of(&review.body).is_some_and(|run| run == job.run))
 }
 
 impl Look<'_> {
@@ -209,8 +214,9 @@ impl Look<'_> {
     }
 
     pub fn occasion(&self, job: &Job) -> Occasion {
+        // A job from a restored backup may have given its answer long ago.
         match () {
-            () if job.requested => Occasion::Request,
+            () if job.requested && review_of(job, &self.reviews).is_none() => Occasion::Request,
             () if self.pull.merged => Occasion::Merged,
             () => Occasion::NewCode,
         }

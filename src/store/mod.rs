@@ -2,6 +2,7 @@
 //!
 //! Each method is one transaction. The calls block, for well under a millisecond as a rule.
 
+mod backup;
 mod jobs;
 mod pulls;
 mod repositories;
@@ -12,6 +13,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, ensure};
+pub use backup::restore;
 use jiff::Timestamp;
 pub use jobs::{Ending, Job, NewJob, Stage, Target};
 pub use pulls::{Interest, PullKey, Tracked};
@@ -44,7 +46,7 @@ impl Store {
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
                  PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 1000000;",
             )?;
-            Ok((schema::migrate(&mut connection)?, connection))
+            Ok((schema::migrate(&mut connection, data_dir)?, connection))
         };
         let (is_known, connection) = open().map_err(|error: anyhow::Error| {
             anyhow::anyhow!(

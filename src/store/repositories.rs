@@ -42,6 +42,19 @@ impl Store {
         })
     }
 
+    pub fn last_activity(&self, repository: i64) -> Result<Option<Timestamp>> {
+        self.transaction(|db| {
+            let query = "SELECT max(updated) FROM pulls WHERE repository = ?1";
+            db.query_row(query, [repository], |row| Ok(row.get::<_, Option<_>>(0)?.map(timestamp)))
+        })
+    }
+
+    pub fn has_jobs(&self, repository: i64) -> Result<bool> {
+        self.transaction(|db| {
+            db.prepare("SELECT 1 FROM jobs WHERE repository = ?1")?.exists([repository])
+        })
+    }
+
     /// All that have a job, and the `idle` others that were seen longest ago.
     pub fn repositories_to_recheck(&self, idle: u32) -> Result<Vec<i64>> {
         self.transaction(|db| {

@@ -1,17 +1,35 @@
+use std::path::Path;
+
+use anyhow::Result;
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations, SchemaVersion};
+
+use super::backup;
 
 /// Append only. Each comes with sample rows, which the test below carries through all later ones.
 const STEPS: &[M<'_>] = &[M::up(include_str!("migrations/1-queue.sql"))];
 const MIGRATIONS: Migrations<'_> = Migrations::from_slice(STEPS);
 
 /// `false`, with nothing changed, if the schema is newer than this program.
-pub(super) fn migrate(connection: &mut Connection) -> rusqlite_migration::Result<bool> {
-    let is_known = !matches!(MIGRATIONS.current_version(connection)?, SchemaVersion::Outside(_));
-    if is_known {
-        MIGRATIONS.to_latest(connection)?;
+pub(super) fn migrate(connection: &mut Connection, data_dir: &Path) -> Result<bool> {
+    if !is_known(connection)? {
+        return Ok(false);
     }
-    Ok(is_known)
+    apply(&MIGRATIONS, connection, data_dir).map(|()| true)
+}
+
+pub(super) fn is_known(connection: &Connection) -> Result<bool> {
+    Ok(!matches!(MIGRATIONS.current_version(connection)?, SchemaVersion::Outside(_)))
+}
+
+/// Keeps a copy for the way back to the older program.
+fn apply(migrations: &Migrations<'_>, connection: &mut Connection, data_dir: &Path) -> Result<()> {
+    if let SchemaVersion::Inside(version) = migrations.current_version(connection)?
+        && migrations.pending_migrations(connection)? > 0
+    {
+        backup::copy(connection, &data_dir.join(format!("proofmark-schema-{version}.sqlite")))?;
+    }
+    Ok(migrations.to_latest(connection)?)
 }
 
 #[cfg(test)]
@@ -53,6 +71,19 @@ mod tests {
             assert_eq!((job.key, job.stage, job.found), (key(2), Stage::Model, 2));
             assert_eq!(store.work::<Message>(&job).unwrap(), None, "of another shape");
         }
+    }
+
+    #[test]
+    fn the_copy_from_before_a_migration_leads_back() {
+        let dir = filled_up_to(STEPS.len());
+        let mut connection = Connection::open(dir.path().join(FILE_NAME)).unwrap();
+        let later = Migrations::new([STEPS, &[M::up("DELETE FROM jobs")]].concat());
+        apply(&later, &mut connection, dir.path()).unwrap();
+        drop(connection);
+
+        let copy = dir.path().join(format!("proofmark-schema-{}.sqlite", STEPS.len()));
+        backup::restore(&copy, dir.path()).unwrap();
+        assert_eq!(Store::open(dir.path()).unwrap().queue().unwrap().len(), 1);
     }
 
     #[test]

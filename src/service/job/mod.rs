@@ -4,6 +4,7 @@
 //! The request is one line of JSON on standard input, and each event one line on standard output.
 
 mod child;
+mod loaded;
 mod work;
 
 use std::collections::BTreeSet;

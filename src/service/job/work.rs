@@ -7,17 +7,15 @@ use anyhow::{Context as _, Result};
 use rustix::process::{Signal, getpid, kill_process_group};
 use serde::Serialize;
 
+use super::loaded::Loaded;
 use super::{Checks, Commits, Event, Fault, Reading, Request, Source, Subject};
-use crate::change::{Change, Head, Skip};
 use crate::config::Config;
-use crate::config::policy::Policy;
 use crate::finding::Message;
 use crate::git::{Mirror, Remote};
 use crate::model::{self, Progress, Reader};
-use crate::review::{Checked, Context, ModelUse, Review};
-use crate::service::folders::Folders;
-use crate::service::logic::{Manners, Pass, sightings};
-use crate::service::wording_or_english;
+use crate::review::{Checked, ModelUse};
+use crate::service::logic::Pass;
+use crate::service::{Folders, wording_or_english};
 
 pub async fn work(config: &Config) -> Result<()> {
     let mut line = String::new();
@@ -71,7 +69,7 @@ fn check(
     let cache_dir = Folders::of(config).cache(subject.repository);
     let context = loaded.context(config, &mirror, &cache_dir);
     let review = Checked::new(&loaded.change, context).without_model(model);
-    Ok(Checks { pass: loaded.pass(review, subject), commits })
+    Ok(Checks { pass: loaded.pass(review, subject, &mirror), commits })
 }
 
 fn fetch(
@@ -129,7 +127,7 @@ async fn read(config: &Config, reading: &Reading) -> Result<Pass, Fault> {
     if !review.is_complete() {
         model::check(&config.model).await.map_err(model_fault)?;
     }
-    Ok(loaded.pass(review, &reading.subject))
+    Ok(loaded.pass(review, &reading.subject, &mirror))
 }
 
 async fn calibrate(config: &Config) -> Result<(), Fault> {
@@ -144,51 +142,4 @@ async fn connect(config: &Config, cache_dir: &Path) -> Result<Reader, Fault> {
 
 fn model_fault(error: impl std::fmt::Display) -> Fault {
     Fault::Model(format!("{error:#}"))
-}
-
-struct Loaded {
-    change: Change,
-    policy: Policy,
-}
-
-impl Loaded {
-    fn new(config: &Config, mirror: &Mirror, commits: &Commits) -> Result<Self> {
-        let Commits { head, base, default } = commits;
-        Ok(Self {
-            change: Change::load(mirror.repo(), base, Head::Commit(head.clone()))?,
-            policy: Policy::load(mirror.repo(), base, default, &config.policy)?,
-        })
-    }
-
-    fn is_whole(&self) -> bool {
-        self.change.entries.iter().all(|entry| entry.skip != Some(Skip::Missing))
-    }
-
-    fn context<'a>(
-        &'a self,
-        config: &'a Config,
-        mirror: &'a Mirror,
-        cache_dir: &'a Path,
-    ) -> Context<'a> {
-        Context { repo: mirror.repo(), policy: &self.policy, config, cache_dir }
-    }
-
-    fn pass(&self, review: Review, subject: &Subject) -> Pass {
-        let policy = &self.policy;
-        let mut branches = [&subject.base_branch, &subject.head_branch].into_iter();
-        let held_back = match branches.find(|branch| policy.skips_branch(branch)) {
-            Some(branch) => Some(Message::new("status.skipped-branch").code("branch", branch)),
-            None => policy.on_request_only.then(|| Message::new("status.on-request-only")),
-        };
-        let manners = Manners {
-            language: policy.language.clone(),
-            max_comments: policy.max_comments,
-            fail_on: policy.fail_on,
-            quiet_pushes: policy.quiet_pushes,
-            checks_only: policy.is_checks_only_author(&subject.author),
-            held_back,
-        };
-        let files = self.change.entries.iter().map(|entry| &entry.file);
-        Pass { sightings: sightings(files, &review.findings, &subject.watched), review, manners }
-    }
 }

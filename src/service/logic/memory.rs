@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Watched;
 use super::marks::{self, CommentMark, ReviewMark};
+use super::pass::{Checkpoint, Watched};
 use crate::finding::{Digest, Message, Severity, Source};
 use crate::forge::{PostedComment, PostedReview, StatusState};
 use crate::store::Status;
@@ -28,6 +28,7 @@ pub struct Memory {
     pub(super) edits: Edits,
     pub(super) said: Vec<Said>,
     pub(super) fail_on: Option<Severity>,
+    pub(super) checked: Option<Checkpoint>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -78,6 +79,18 @@ pub(super) enum State {
     /// Somebody resolved or deleted the comment.
     Resolved,
     Fixed,
+    /// Never posted: a rule that came with an upgrade found it on a line reviewed before.
+    Withheld,
+}
+
+impl State {
+    fn of(mark: &CommentMark, comment: &PostedComment) -> Self {
+        match comment.resolver {
+            _ if mark.fixed => Self::Fixed,
+            Some(_) => Self::Resolved,
+            None => Self::Open,
+        }
+    }
 }
 
 impl Memory {
@@ -90,19 +103,13 @@ impl Memory {
             .map(|(mark, comment)| (mark.identity.id, (mark, comment)))
             .collect();
         for said in self.said.iter_mut().filter(|said| said.is_inline) {
-            let comment = inline.remove(&said.identity.id).map(|(_, comment)| comment);
+            let comment = inline.remove(&said.identity.id);
             if said.state != State::Fixed {
-                let is_open = comment.is_some_and(|comment| comment.resolver.is_none());
-                said.state = if is_open { State::Open } else { State::Resolved };
+                said.state = comment.map_or(State::Resolved, |(mark, it)| State::of(&mark, it));
             }
         }
         self.said.extend(inline.into_values().map(|(mark, comment)| {
-            let state = match comment.resolver {
-                _ if mark.fixed => State::Fixed,
-                Some(_) => State::Resolved,
-                None => State::Open,
-            };
-            let path = comment.path.clone();
+            let (path, state) = (comment.path.clone(), State::of(&mark, comment));
             Said { identity: mark.identity, path, quote: None, is_inline: true, state }
         }));
         let known = self.review.as_ref().map(|review| review.id);
@@ -138,6 +145,7 @@ impl Memory {
         Watched {
             rules: live().map(|said| said.identity.rule.clone()).collect(),
             prints: live().map(|said| said.identity.print.clone()).collect(),
+            checked: self.checked.clone(),
         }
     }
 
@@ -155,7 +163,7 @@ impl Memory {
         Message::new("status.done")
             .number("new", new)
             .number("open", self.open().count())
-            .number("said", self.said.len())
+            .number("said", self.said.iter().filter(|said| said.state != State::Withheld).count())
             .number("unread", self.edits.with_gap.len())
             .number("files", self.edits.read.len() + self.edits.with_gap.len())
     }

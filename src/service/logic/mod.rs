@@ -14,5 +14,5 @@ pub use decide::{Decision, Situation, decide};
 pub use draft::{marked_fixed, new_review, updated_summary};
 pub use marks::run_of;
 pub use memory::{Memory, Print};
-pub use pass::{Manners, Pass, Watched, sightings};
+pub use pass::{Checkpoint, Manners, Pass, Watched, sightings};
 pub use plan::{Occasion, Outcome, Post, Scope, plan};

@@ -15,6 +15,16 @@ pub struct Pass {
     pub review: Review,
     pub sightings: Vec<Sighting>,
     pub manners: Manners,
+    pub checked: Checkpoint,
+    /// Indices of findings by rules that the last pass lacked, on lines that it read.
+    pub afterthoughts: BTreeSet<usize>,
+}
+
+/// A commit, and the built-in rules that checked it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub head: String,
+    pub rules: BTreeSet<String>,
 }
 
 /// What the repository's policy says about posting.
@@ -29,11 +39,12 @@ pub struct Manners {
     pub held_back: Option<Message>,
 }
 
-/// The lines that have a comment.
+/// The lines that have a comment, and how far the last pass got.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Watched {
     pub rules: BTreeSet<String>,
     pub prints: BTreeSet<Print>,
+    pub checked: Option<Checkpoint>,
 }
 
 /// A changed line that has a finding, or reads like one that had.

@@ -107,10 +107,14 @@ pub fn plan(before: &Memory, pass: &Pass, occasion: Occasion, head: &str) -> (Po
 
     let scope = Scope::new(before, &review.files, occasion);
     let has_moved = scope.has_lost_edits || scope.paths.as_ref().is_none_or(|all| !all.is_empty());
+    if occasion == Occasion::Request {
+        memory.said.retain(|said| said.state != State::Withheld);
+    }
     let (repeats, fixed) = follow(&mut memory.said, pass, has_moved);
     let still_open = memory.open().count();
-    let findings = add_news(&mut memory.said, pass, &scope, &repeats, manners.max_comments);
+    let findings = add_news(&mut memory.said, pass, &scope, &repeats);
     memory.edits = scope.edits.clone();
+    memory.checked = Some(pass.checked.clone());
 
     let files: Vec<_> =
         review.files.iter().filter(|it| scope.contains(&it.path)).cloned().collect();
@@ -191,34 +195,36 @@ fn add_news(
     pass: &Pass,
     scope: &Scope,
     repeats: &HashSet<usize>,
-    max_comments: usize,
 ) -> Vec<Finding> {
-    let first_id = said.iter().map(|said| said.identity.id + 1).max().unwrap_or(1);
-    let mut news = Vec::new();
-    for (at, seen) in pass.sightings.iter().enumerate() {
-        let finding = seen.finding.and_then(|at| pass.review.findings.get(at));
-        let Some(finding) = finding.filter(|it| !repeats.contains(&at) && scope.contains(&it.path))
-        else {
-            continue;
-        };
-        said.push(Said {
-            identity: Identity {
-                id: first_id + news.len(),
-                rule: finding.rule.clone(),
-                source: finding.source,
-                severity: finding.severity,
-                print: seen.print.clone(),
-                context: seen.context.clone(),
-                line: seen.line,
-            },
-            path: seen.path.clone(),
-            quote: Some(excerpt(&finding.quote)),
-            is_inline: news.len() < max_comments,
-            state: State::Open,
-        });
-        news.push(finding.clone());
+    let fresh = pass.sightings.iter().enumerate().filter(|(at, _)| !repeats.contains(at));
+    let fresh =
+        fresh.filter_map(|(_, seen)| Some((seen, pass.review.findings.get(seen.finding?)?)));
+    let (withheld, mut news): (Vec<_>, Vec<_>) = fresh.partition(|(seen, _)| {
+        scope.paths.is_some() && seen.finding.is_some_and(|at| pass.afterthoughts.contains(&at))
+    });
+    news.retain(|(seen, _)| scope.contains(&seen.path));
+
+    let mut ids = said.iter().map(|said| said.identity.id + 1).max().unwrap_or(1)..;
+    for (state, list) in [(State::Withheld, &withheld), (State::Open, &news)] {
+        said.extend(list.iter().zip(&mut ids).enumerate().map(|(rank, ((seen, finding), id))| {
+            Said {
+                identity: Identity {
+                    id,
+                    rule: finding.rule.clone(),
+                    source: finding.source,
+                    severity: finding.severity,
+                    print: seen.print.clone(),
+                    context: seen.context.clone(),
+                    line: seen.line,
+                },
+                path: seen.path.clone(),
+                quote: Some(excerpt(&finding.quote)),
+                is_inline: state == State::Open && rank < pass.manners.max_comments,
+                state,
+            }
+        }));
     }
-    news
+    news.into_iter().map(|(_, finding)| finding.clone()).collect()
 }
 
 /// What became of the earlier comments.

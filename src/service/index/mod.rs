@@ -1,0 +1,1 @@
+//! Keeps the symbol index of each repository up to date.
