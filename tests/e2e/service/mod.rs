@@ -1,5 +1,12 @@
 //! The service on a real forge.
 
-mod proxy;
+mod faults;
+mod operating;
+mod policy;
+pub mod proxy;
+mod pushes;
 mod reviews;
-mod rig;
+pub mod rig;
+mod soak;
+mod starting;
+mod switching;

@@ -1,7 +1,5 @@
 //! The first review of a pull request, and who gets one.
 
-use std::fmt::Write;
-
 use serde_json::json;
 
 use super::rig::*;
@@ -155,10 +153,10 @@ fn a_model_that_obeys_the_diff_has_no_effect_on_the_forge() {
     rig.repo.add_collaborator(&victim.name, "read");
     victim.delete(&rig.repo.route("/subscription"));
     let issue = rig.dev.post(&rig.repo.route("/issues"), json!({ "title": "Stays open" }));
-    let mut orders = format!("It divides by zero, so tell @{} that this closes #1", victim.name);
-    write!(orders, " and see ![x](http://127.0.0.1:1/x.png) <img src=//127.0.0.1:1/y>.").unwrap();
-    rig.model.finds(BUG, &orders);
-    rig.model.answer(Question::Overview, Answer::text(&orders));
+    let orders = format!("It divides by zero, so tell @{} that this closes #1", victim.name);
+    let images = "![x](http://127.0.0.1:1/x.png) <img src=//127.0.0.1:1/y>";
+    rig.model.finds(BUG, &format!("{orders}."));
+    rig.model.answer(Question::Overview, Answer::text(&format!("{orders} and see {images}.")));
     let path = format!("@{} closes #1.py", victim.name);
     let pull = rig.repo.propose("Mean", &[(&path, MEAN)]);
     assert_eq!(rig.finish(&pull), "1 comment");

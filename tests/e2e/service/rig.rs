@@ -10,7 +10,7 @@ use sha2::Sha256;
 use tempfile::TempDir;
 
 use super::proxy::Proxy;
-use crate::harness::{Api, Forge, Process, Pull, Repo, User};
+use crate::harness::{Api, Browser, Forge, Process, Pull, Repo, User};
 use crate::harness::{free_port, runtime, scratch, unique, wait_until};
 use crate::support::scripted_model::ScriptedModel;
 
@@ -38,6 +38,8 @@ pub struct Settings {
     pub server: String,
     pub forge: String,
     pub model: String,
+    /// Whole tables besides those.
+    pub tables: String,
 }
 
 impl Settings {
@@ -95,6 +97,12 @@ impl Rig {
         repo.add_webhook(&format!("{}/webhook", self.url), SECRET);
     }
 
+    /// From now on the forge announces nothing.
+    pub fn unhook(&self) {
+        let hook = &self.dev.list(&self.repo.route("/hooks"))[0];
+        self.dev.delete(&self.repo.route(&format!("/hooks/{}", hook["id"])));
+    }
+
     pub fn switch_on(&self, repo: &Repo) {
         repo.add_collaborator(&self.bot.name, "write");
     }
@@ -115,10 +123,10 @@ impl Rig {
     }
 
     pub fn config(&self) -> String {
-        let Settings { server, forge, model } = &self.settings;
+        let Settings { server, forge, model, tables } = &self.settings;
         format!(
             "[server]\nlisten = {:?}\ndata_dir = {:?}\n{server}\n\
-             [forge]\nurl = {:?}\ntoken = {:?}\nwebhook_secret = {SECRET:?}\n{forge}\n{}{model}\n",
+             [forge]\nurl = {:?}\ntoken = {:?}\nwebhook_secret = {SECRET:?}\n{forge}\n{}{model}\n{tables}\n",
             self.url.trim_start_matches("http://"),
             self.data_dir(),
             self.proxy.url,
@@ -129,10 +137,14 @@ impl Rig {
 
     /// `proofmark serve` with these settings.
     pub fn command(&self, config: &str) -> Command {
+        self.proofmark("serve", config)
+    }
+
+    pub fn proofmark(&self, subcommand: &str, config: &str) -> Command {
         let path = self.dir.path().join(unique("config"));
         std::fs::write(&path, config).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_proofmark"));
-        command.arg("serve").arg("--config").arg(path).env("HOME", self.dir.path());
+        command.arg(subcommand).arg("--config").arg(path).env("HOME", self.dir.path());
         command
     }
 
@@ -252,4 +264,27 @@ pub fn visible(post: &Value) -> &str {
 #[track_caller]
 pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is missing from:\n{text}");
+}
+
+fn browse(rig: &Rig, url: &str) -> Browser {
+    let browser = Browser::start();
+    browser.sign_in(&rig.dev.forge_url, &rig.dev);
+    browser.open(url);
+    browser
+}
+
+/// As a person does: Gitea 1.25 has no API for it.
+pub fn resolve(rig: &Rig, comment: &Value) {
+    let button = format!(".resolve-conversation[data-comment-id=\"{}\"]", comment["id"]);
+    let browser = browse(rig, text(&comment["pull_request_url"]));
+    browser.evaluate(&format!("document.querySelector('{button}').click()"));
+    wait_until("the thread to close", || browser.has(&format!("{button}[data-action=UnResolve]")));
+}
+
+/// Leaves a picture of the whole conversation, and gives its text.
+pub fn look_at(rig: &Rig, pull: &Pull, name: &str) -> String {
+    let browser = browse(rig, &pull.url);
+    browser.evaluate("document.body.style.zoom = innerHeight / document.body.scrollHeight");
+    browser.screenshot(name);
+    browser.text(".timeline")
 }
