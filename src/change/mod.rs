@@ -11,6 +11,6 @@ mod text;
 pub use edit::apply_suggestions;
 pub use file::{ChangeKind, FileChange, Hunk};
 pub use load::{Change, Entry, Head};
-pub use names::{is_documentation, is_manifest, is_vendored};
+pub use names::{is_documentation, is_manifest, is_vendored, reasons_to_skip};
 pub use skip::Skip;
 pub use text::Text;

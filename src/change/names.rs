@@ -103,7 +103,7 @@ fn is_in_folder(path: &str, folders: &[&str]) -> bool {
 }
 
 /// Every reason that the name gives, the most telling first.
-pub(super) fn reasons_to_skip(path: &str) -> impl Iterator<Item = Skip> {
+pub fn reasons_to_skip(path: &str) -> impl Iterator<Item = Skip> {
     let name = file_name(path);
     let is_generated = has_ending(name, GENERATED_ENDINGS)
         || name.contains(".generated.")

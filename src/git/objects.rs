@@ -56,7 +56,7 @@ impl Objects<'_> {
     pub fn version(&mut self, version: &Version, limit: u64) -> Result<Content> {
         // A sparse checkout has files that are not on disk.
         let Some(path) = version.on_disk.as_ref().filter(|path| path.exists()) else {
-            return self.read(&version.id, limit);
+            return self.blob(&version.id, limit);
         };
         let read = || {
             let metadata =
@@ -72,11 +72,12 @@ impl Objects<'_> {
         if path.contains('\n') {
             Ok(Content::Missing)
         } else {
-            self.read(&format!("{commit}:{path}"), limit)
+            self.blob(&format!("{commit}:{path}"), limit)
         }
     }
 
-    fn read(&mut self, name: &str, limit: u64) -> Result<Content> {
+    /// By its id, or by any other name that Git knows.
+    pub fn blob(&mut self, name: &str, limit: u64) -> Result<Content> {
         let mut batch = self.batch.take().map_or_else(|| Batch::start(self.repo), Ok)?;
         let content = batch
             .read(name, limit)

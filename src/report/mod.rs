@@ -9,6 +9,9 @@ pub mod sarif;
 pub mod terminal;
 mod wording;
 
-pub use escape::plain as one_line;
+pub use escape::{
+    cell as markdown_cell, clipped, code as markdown_code, plain as one_line,
+    prose as markdown_prose,
+};
 pub use phrasebook::{code as language_code, languages};
 pub use wording::Wording;

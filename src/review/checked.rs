@@ -1,36 +1,15 @@
+use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::path::Path;
 
+use super::file::CheckedFile;
 use super::history::GitHistory;
-use super::row::CheckedFile;
-use super::{ModelUse, Review, filter};
-use crate::change::{Change, Entry, Skip};
-use crate::checks::{self, History, Scope};
-use crate::config::Config;
-use crate::config::policy::{self, Policy};
-use crate::finding::{Message, Side};
-use crate::git::Repo;
-use crate::model::{FileReading, Guidance, OnProgress, Reader, Reading};
-use crate::report::Wording;
-use crate::syntax::Parsed;
-use crate::{report, secrets, team};
-
-/// What a review needs besides the change.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub repo: &'a Repo,
-    pub policy: &'a Policy,
-    pub config: &'a Config,
-    /// For what is slow to work out. It may be missing or read-only.
-    pub cache_dir: &'a Path,
-}
-
-impl Context<'_> {
-    /// What the model is told for the whole review.
-    pub fn guidance(&self, wording: &Wording) -> Guidance {
-        Guidance { language: wording.language_name(), guide: self.policy.guide.clone() }
-    }
-}
+use super::{Context, ModelUse, Review, filter};
+use crate::change::{Change, Skip, Text};
+use crate::config::policy::Policy;
+use crate::finding::{Finding, Message, Side};
+use crate::git::Content;
+use crate::model::{FileReading, OnProgress, Reader, Reading};
+use crate::{audit, deps, secrets, team};
 
 /// A change after the checks have read it, and before the model has.
 pub struct Checked<'a> {
@@ -47,13 +26,53 @@ impl<'a> Checked<'a> {
         let mut files: Vec<_> = change
             .entries
             .iter()
-            .map(|entry| check(entry, context, &history, &team_rules))
+            .map(|entry| CheckedFile::new(entry, context, &history, &team_rules))
             .collect();
         // A change of dependencies alone is finished without waiting for a model.
         if !files.iter().any(|file| file.has_more_than_dependencies()) {
             files.iter_mut().for_each(|file| file.is_for_model = false);
         }
-        Self { policy, files, notes: [policy.faults.clone(), team_rules.notes].concat() }
+        let notes = [policy.faults.clone(), team_rules.notes].concat();
+        let mut checked = Self { policy, files, notes };
+        checked.check_dependencies(change, context);
+        checked
+    }
+
+    fn check_dependencies(&mut self, change: &Change, context: Context<'_>) {
+        let objects = RefCell::new(context.repo.objects());
+        let read_base = |path: &str| match objects.borrow_mut().file(
+            change.merge_base.as_ref()?,
+            path,
+            deps::LARGEST_FILE,
+        ) {
+            Ok(Content::Whole(bytes)) => Some(Text::decode(&bytes)),
+            _ => None,
+        };
+        let reviewed =
+            deps::review(change, &read_base, &audit::Scanner::new(&context.config.audit));
+        for (path, summary) in reviewed.summaries {
+            if let Some(file) = self.file_mut(&path) {
+                file.summary = Some(summary);
+            }
+        }
+        self.add(reviewed.findings, reviewed.notes);
+    }
+
+    /// Takes in what a check of the whole change has to say.
+    fn add(&mut self, findings: Vec<Finding>, notes: Vec<Message>) {
+        self.notes.extend(notes);
+        for finding in findings {
+            if let Some(file) = self.file_mut(&finding.path) {
+                file.findings.push(finding);
+            }
+        }
+    }
+
+    /// Nothing for a file that the policy ignores.
+    fn file_mut(&mut self, path: &str) -> Option<&mut CheckedFile<'a>> {
+        let index =
+            self.files.binary_search_by(|file| file.entry.file.path.as_str().cmp(path)).ok()?;
+        Some(&mut self.files[index]).filter(|file| file.skip != Some(Skip::Ignored))
     }
 
     pub fn without_model(&self, why: ModelUse) -> Review {
@@ -120,46 +139,4 @@ impl<'a> Checked<'a> {
                 .number("removed", lines(Side::Old)),
         }
     }
-}
-
-fn check<'a>(
-    entry: &'a Entry,
-    context: Context<'_>,
-    history: &dyn History,
-    team_rules: &team::Rules<'_>,
-) -> CheckedFile<'a> {
-    let (file, Context { policy, config, .. }) = (&entry.file, context);
-    let is_ignored = policy.ignore.matches(&file.path) && file.path != policy::PATH;
-    let mut checked = CheckedFile {
-        entry,
-        skip: if is_ignored { Some(Skip::Ignored) } else { entry.skip },
-        is_denied: file
-            .renamed_from
-            .iter()
-            .chain([&file.path])
-            .any(|path| policy.access.deny.matches(path)),
-        is_for_model: true,
-        instructions: policy.instructions_for(&file.path),
-        parsed: None,
-        findings: Vec::new(),
-    };
-    if is_ignored {
-        return checked;
-    }
-    checked.findings = secrets::findings(file);
-    checked.findings.extend(team::policy_findings(file, &config.policy, || {
-        report::languages(config.wording.dir.as_deref())
-    }));
-    let scope = match entry.skip {
-        None => Scope::All,
-        Some(Skip::NewlyMarked) => Scope::SecurityOnly,
-        Some(_) => return checked,
-    };
-    if let Ok(parsed) = checked.parsed.insert(Parsed::new(file)) {
-        checked.findings.extend(checks::run(file, parsed, scope, history));
-        if scope == Scope::All {
-            checked.findings.extend(team_rules.run(file, parsed));
-        }
-    }
-    checked
 }

@@ -1,47 +1,13 @@
 //! What a review says about each file: how far it was read, and what it does.
 
+use super::file::CheckedFile;
 use super::{ChecksUse, FileRow, FileStatus, ModelUse};
-use crate::change::{self, Entry, Skip};
-use crate::finding::{Finding, Message, Side};
-use crate::model::{self, FileReading, Input};
-use crate::syntax::{self, Parsed, Unparsed};
-
-pub(super) struct CheckedFile<'a> {
-    pub entry: &'a Entry,
-    pub skip: Option<Skip>,
-    /// The policy keeps it from every model.
-    pub is_denied: bool,
-    pub is_for_model: bool,
-    /// The team's words to the model about this file.
-    pub instructions: String,
-    /// Nothing for a skipped file.
-    pub parsed: Option<Result<Parsed, Unparsed>>,
-    pub findings: Vec<Finding>,
-}
+use crate::change::{Entry, Skip};
+use crate::finding::{Message, Side};
+use crate::model::{self, FileReading};
+use crate::syntax::{self, Unparsed};
 
 impl CheckedFile<'_> {
-    fn tree(&self) -> Option<&Parsed> {
-        self.parsed.as_ref()?.as_ref().ok()
-    }
-
-    pub fn has_more_than_dependencies(&self) -> bool {
-        self.skip.is_none() && !change::is_manifest(&self.entry.file.path)
-    }
-
-    /// A deleted file has nothing to read, but shows which added code was only moved.
-    pub fn model_input(&self) -> Option<Input<'_>> {
-        let file = &self.entry.file;
-        let is_for_model =
-            matches!(self.skip, None | Some(Skip::Deleted)) && !self.is_denied && self.is_for_model;
-        is_for_model.then(|| Input {
-            file,
-            parsed: self.tree(),
-            known: &self.findings,
-            instructions: &self.instructions,
-            callees: None,
-        })
-    }
-
     pub fn row(
         &self,
         model: &ModelUse,
@@ -55,7 +21,7 @@ impl CheckedFile<'_> {
             digest: digest.clone(),
             status: FileStatus::Skipped,
             reason: skip.map(Skip::message),
-            summary: None,
+            summary: self.summary.clone(),
             checks: ChecksUse::NotSource,
             pieces: 0,
             pieces_read: 0,
@@ -76,7 +42,7 @@ impl CheckedFile<'_> {
         let file = &self.entry.file;
         let count = |side| file.changed_lines(side).count();
         let by_name = self.tree().and_then(|parsed| syntax::describe(file, parsed));
-        by_name.unwrap_or_else(|| {
+        by_name.or_else(|| self.summary.clone()).unwrap_or_else(|| {
             Message::new("row.lines")
                 .number("added", count(Side::New))
                 .number("removed", count(Side::Old))

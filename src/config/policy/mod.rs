@@ -163,8 +163,8 @@ impl Access {
         }
     }
 
-    pub fn is_maintainer(&self, login: &str) -> bool {
-        is_listed(&self.maintainers, login)
+    pub fn maintainers(&self) -> Vec<String> {
+        self.maintainers.iter().map(|name| bare(name).to_owned()).collect()
     }
 
     /// `full_name` is that of a repository of the same owner, which the file may leave out.
@@ -174,8 +174,12 @@ impl Access {
     }
 }
 
+fn bare(name: &str) -> &str {
+    name.trim().trim_start_matches('@')
+}
+
 fn is_listed(names: &[String], name: &str) -> bool {
-    names.iter().any(|listed| listed.trim().trim_start_matches('@').eq_ignore_ascii_case(name))
+    names.iter().any(|listed| bare(listed).eq_ignore_ascii_case(name))
 }
 
 fn read(objects: &mut Objects<'_>, commit: &str) -> Result<Stored> {
