@@ -6,6 +6,7 @@ mod docs;
 mod doctor;
 mod eval;
 mod fix;
+mod help_files;
 mod index;
 mod job;
 mod mcp;
@@ -15,6 +16,7 @@ mod rules;
 mod serve;
 mod setup;
 mod status;
+mod switch;
 mod verify;
 
 use std::io::{ErrorKind, Write};
@@ -22,7 +24,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Config;
 
@@ -47,6 +49,8 @@ enum Command {
     Serve(serve::Args),
     /// Find out why reviews do not arrive
     Doctor(doctor::Args),
+    /// Turn reviews on or off for many repositories
+    Switch(switch::Args),
     /// Show the queue, recent reviews and how comments were received
     Status(status::Args),
     /// List the checks, or explain one
@@ -65,6 +69,10 @@ enum Command {
     Audit(audit::Args),
     /// Check that an evidence pack is as it was written
     Verify(verify::Args),
+    /// Print the completions for a shell
+    Completions(help_files::Completions),
+    /// Write the manual pages
+    Man(help_files::Man),
     /// One review for the service, in a process of its own
     #[command(hide = true)]
     Job(job::Args),
@@ -85,6 +93,7 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Setup(args) => setup::run(*args, cli.config.as_deref()).await,
         Command::Serve(args) => serve::run(args, config()?).await,
         Command::Doctor(args) => doctor::run(args, config()?).await,
+        Command::Switch(args) => switch::run(args, config()?).await,
         Command::Status(args) => status::run(args, config()?).await,
         Command::Rules(args) => rules::run(args),
         Command::Eval(args) => eval::run(args, config()?).await,
@@ -94,6 +103,8 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Mcp(args) => mcp::run(args, config()?).await,
         Command::Audit(args) => audit::run(args, config()?).await,
         Command::Verify(args) => verify::run(args, config()?).await,
+        Command::Completions(args) => help_files::completions(args, Cli::command()),
+        Command::Man(args) => help_files::man(args, Cli::command()),
         Command::Job(args) => job::run(args, config()?).await,
     }
 }

@@ -1,4 +1,4 @@
-//! The calls that only `setup` and `doctor` make: accounts, tokens, webhooks and scratch repositories.
+//! The calls that the service never makes: accounts, tokens, webhooks, collaborators, repositories.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Method;
@@ -59,6 +59,10 @@ impl Client {
             "username": login, "email": email, "password": password, "must_change_password": false,
         });
         self.api(Method::POST, &["admin", "users"]).json(&body).send().await.map(drop)
+    }
+
+    pub async fn delete_user(&self, login: &str) -> Result<()> {
+        self.api(Method::DELETE, &["admin", "users", login]).send().await.map(drop)
     }
 
     /// A new account must change its password first, and until then every call of its own is refused.
@@ -144,6 +148,20 @@ impl Client {
         let id = id.to_string();
         let path = [scope.path(), vec![&id]].concat();
         self.api(Method::DELETE, &path).send().await.map(drop)
+    }
+
+    /// Those of a user or an organisation that this account can see; `None` if there is no such owner.
+    pub async fn repositories_of(&self, owner: &str) -> Result<Option<Vec<Repository>>> {
+        found(self.list(&["users", owner, "repos"], &[]).await)
+    }
+
+    pub async fn add_writer(&self, repo: &RepoName, login: &str) -> Result<()> {
+        let call = self.repo_api(Method::PUT, repo, &["collaborators", login]);
+        call.json(&json!({ "permission": "write" })).send().await.map(drop)
+    }
+
+    pub async fn remove_collaborator(&self, repo: &RepoName, login: &str) -> Result<()> {
+        self.repo_api(Method::DELETE, repo, &["collaborators", login]).send().await.map(drop)
     }
 
     /// A private repository with one commit on `main`: the account's own, or an organisation's.

@@ -110,6 +110,13 @@ pub fn copy_switch(folder: &Path) -> String {
     )
 }
 
+pub fn remove_switch() -> String {
+    format!(
+        "If the switch was copied into the forge's custom folder, delete public/assets/proofmark there\n\
+         and Proofmark's block in {FOOTER}. Then\n{RELOAD_TEMPLATES}."
+    )
+}
+
 pub fn model_choice(model: &ModelConfig) -> String {
     let current = if model.enabled {
         format!("The model is {} at {}.", model.name, model.url)

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use secrecy::SecretString;
 
 use super::forge_program::{ForgeProgram, TemporaryAdmin, email};
-use super::random_hex;
+use super::{Options, random_hex};
 use crate::config::ForgeConfig;
 use crate::forge::admin::{BOT_SCOPES, lacks_scope};
 use crate::forge::{Client, Credentials, Error, User};
@@ -24,7 +24,20 @@ pub struct Authority<'a> {
 }
 
 impl<'a> Authority<'a> {
-    pub async fn through_program(forge: &ForgeConfig, program: &'a ForgeProgram) -> Result<Self> {
+    /// In the way that the options ask for.
+    pub async fn obtain(
+        forge: &ForgeConfig,
+        program: Option<&'a ForgeProgram>,
+        options: &Options,
+    ) -> Result<Self> {
+        match (program, &options.admin) {
+            (Some(program), _) => Self::through_program(forge, program).await,
+            (None, Some(admin)) => Self::by_password(forge, admin).await,
+            (None, None) => Self::by_token(forge).await,
+        }
+    }
+
+    async fn through_program(forge: &ForgeConfig, program: &'a ForgeProgram) -> Result<Self> {
         let admin = program.temporary_admin()?;
         // A token, because the site may have switched passwords off for its API.
         let scopes = ["write:admin", "write:organization", "read:user"];
@@ -44,7 +57,7 @@ impl<'a> Authority<'a> {
         Ok(Self { client, account, by_password, local: Some((program, admin)) })
     }
 
-    pub async fn by_password(forge: &ForgeConfig, user: &str) -> Result<Self> {
+    async fn by_password(forge: &ForgeConfig, user: &str) -> Result<Self> {
         let password = ask_secret(ADMIN_PASSWORD, &format!("the password of {user}"))?;
         let client = client_for(forge, Credentials::Password { user: user.to_owned(), password })?;
         let account = match client.me().await {
@@ -57,7 +70,7 @@ impl<'a> Authority<'a> {
         Ok(Self { by_password: Some(client.clone()), client, account, local: None })
     }
 
-    pub async fn by_token(forge: &ForgeConfig) -> Result<Self> {
+    async fn by_token(forge: &ForgeConfig) -> Result<Self> {
         let (whose, scope) = match forge.webhook_organisations[..] {
             [] => ("a site admin", "write:admin"),
             _ => ("the organisation's owner", "write:organization"),
@@ -96,16 +109,19 @@ impl<'a> Authority<'a> {
             Some((program, _)) => program.create_token(login, &name, &BOT_SCOPES)?,
             None => self.client.create_bot_token(login, &name).await?,
         };
-        if let Err(error) = self.revoke_tokens(login, &name).await {
+        if let Err(error) = self.revoke_tokens(login, Some(&name)).await {
             eprintln!("proofmark: any earlier token of {login} stays valid: {error}");
         }
         Ok(token)
     }
 
-    async fn revoke_tokens(&self, login: &str, keep: &str) -> Result<(), Error> {
-        let Some(client) = &self.by_password else { return Ok(()) };
+    /// Those that setup made, if it has the right to.
+    pub async fn revoke_tokens(&self, login: &str, keep: Option<&str>) -> Result<(), Error> {
+        let Some(client) = self.by_password.as_ref().filter(|_| self.account.is_admin) else {
+            return Ok(());
+        };
         for token in client.tokens(login).await? {
-            if token.name.starts_with(TOKEN_NAME_PREFIX) && token.name != keep {
+            if token.name.starts_with(TOKEN_NAME_PREFIX) && Some(token.name.as_str()) != keep {
                 client.delete_token(login, token.id).await?;
             }
         }
@@ -130,7 +146,7 @@ pub fn ask_secret(variable: &str, what: &str) -> Result<SecretString> {
     }
     ensure!(
         std::io::stdin().is_terminal(),
-        "setup needs {what}; set {variable}, or run it in a terminal (see `proofmark setup --help`)"
+        "this needs {what}; set {variable}, or run it in a terminal (see --help)"
     );
     let typed = rpassword::prompt_password(format!("Enter {what}: "));
     Ok(typed.context("cannot read from the terminal")?.into())

@@ -11,7 +11,7 @@ use crate::forge::admin::{BOT_SCOPES, is_first_login_lock};
 use crate::forge::{Client, Credentials, Error, User};
 
 const BOT_TOKEN: &str = "PROOFMARK_BOT_TOKEN";
-const DEFAULT_LOGIN: &str = "proofmark";
+pub const DEFAULT_LOGIN: &str = "proofmark";
 /// For an account that has no bot badge.
 const FULL_NAME: &str = "Proofmark (bot)";
 const PICTURE: &[u8] = include_bytes!("../../forge-hooks/avatar.png");
@@ -98,7 +98,7 @@ async fn fit_account(
     Ok(account)
 }
 
-fn refuse_people(account: &User, authority: &Authority<'_>) -> Result<()> {
+pub fn refuse_people(account: &User, authority: &Authority<'_>) -> Result<()> {
     ensure!(
         !account.is_admin && account.id != authority.account.id,
         "{} is an admin or your own account; the bot needs an ordinary account of its own",

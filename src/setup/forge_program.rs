@@ -21,7 +21,12 @@ pub struct ForgeProgram {
 }
 
 impl ForgeProgram {
-    pub fn new(ini_path: &Path, options: &Options) -> Result<Self> {
+    /// `None` when setup works over HTTP alone.
+    pub fn of(options: &Options) -> Result<Option<Self>> {
+        options.forge_config.as_ref().map(|ini| Self::new(ini, options)).transpose()
+    }
+
+    fn new(ini_path: &Path, options: &Options) -> Result<Self> {
         let ini = AppIni::load(ini_path)?;
         let program = match &options.forge_program {
             Some(path) if path.components().count() > 1 => std::path::absolute(path)?,

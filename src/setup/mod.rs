@@ -5,17 +5,27 @@ mod app_ini;
 mod authority;
 mod beacon;
 mod bot;
+pub mod bulk;
 mod connect;
 pub mod doctor;
 mod forge_program;
 mod options;
 mod settings_file;
 mod switch;
+mod undo;
 mod webhook;
 
 pub use beacon::{BEACON_INTERVAL, Beacon, ModelState};
 pub use connect::connect;
 pub use options::Options;
+pub use undo::undo;
+
+/// What setup did, and what it leaves to the admin.
+pub struct Outcome {
+    pub done: Vec<(&'static str, String)>,
+    pub note: Option<String>,
+    pub to_do: Vec<String>,
+}
 
 /// For secrets, and for names that nothing else has.
 fn random_hex(bytes: usize) -> anyhow::Result<String> {

@@ -17,6 +17,13 @@ Run it again at any time: it repairs what is broken and keeps the settings that 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Options {
+    /// Remove the webhook, the switch and the bot's token again
+    #[arg(long)]
+    pub undo: bool,
+    /// With --undo: delete the bot's account too; its reviews then lose their author
+    #[arg(long, requires = "undo")]
+    pub delete_bot: bool,
+
     /// The forge's address, as this machine reaches it
     #[arg(long, help_heading = "Forge")]
     pub url: Option<Url>,

@@ -97,6 +97,10 @@ impl SettingsFile {
         self.set("forge", "token", Some(token.expose_secret()));
     }
 
+    pub fn remove_forge(&mut self) {
+        self.document.remove("forge");
+    }
+
     /// The settings as they would be saved.
     pub fn config(&self) -> Result<Config> {
         Ok(toml::from_str(&self.document.to_string())?)

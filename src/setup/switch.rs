@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::fs::Permissions;
 use std::io::ErrorKind;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::Options;
+use super::advice::RELOAD_TEMPLATES;
+use super::forge_program::ForgeProgram;
 use crate::config::Config;
 use crate::finding::{Digest, Message};
 use crate::report::{Wording, languages};
@@ -35,6 +38,53 @@ const WORDS: [&str; 14] = [
     "refused",
     "failed",
 ];
+
+const ASSET_FOLDER: &str = "public/assets/proofmark";
+
+/// The folder that the switch's files go to.
+pub struct Place<'a> {
+    pub folder: PathBuf,
+    /// Set if the folder is known to be that forge's own.
+    forge: Option<&'a ForgeProgram>,
+}
+
+impl<'a> Place<'a> {
+    pub fn find(
+        options: &Options,
+        program: Option<&'a ForgeProgram>,
+        settings_path: &Path,
+    ) -> Result<Self> {
+        let custom = program.map(ForgeProgram::custom_folder).transpose()?;
+        let folder = options.switch_dir.clone().or(custom.clone());
+        let folder = std::path::absolute(folder.unwrap_or(settings_path.with_file_name("switch")))?;
+        Ok(Self { forge: program.filter(|_| custom.as_ref() == Some(&folder)), folder })
+    }
+
+    /// Gives the step that is left to the admin, which is `by_hand` for a forge out of reach.
+    pub fn put_in_effect(&self, by_hand: String) -> Option<String> {
+        let Some(forge) = self.forge else { return Some(by_hand) };
+        let failure = forge.reload_templates().err();
+        failure.map(|_| format!("For the change to the Settings switch, {RELOAD_TEMPLATES}."))
+    }
+
+    /// The footer's lines go first, so that no page asks for a file that is gone.
+    pub fn clear(&self) -> Result<()> {
+        let (footer, assets) = (self.folder.join(FOOTER), self.folder.join(ASSET_FOLDER));
+        if footer.exists() {
+            rewrite(&self.folder, FOOTER, |footer| with_lines(footer, ""))?;
+            if footer.symlink_metadata()?.len() == 0 {
+                std::fs::remove_file(&footer)?;
+            }
+        }
+        if assets.exists() {
+            refuse_links(&self.folder, &assets)?;
+            std::fs::remove_dir_all(&assets).with_context(|| {
+                format!("cannot delete {}; delete it yourself", assets.display())
+            })?;
+        }
+        Ok(())
+    }
+}
 
 pub struct Switch {
     /// By path below the forge's address, which is also their path below `public/`.
@@ -86,14 +136,7 @@ fn with_lines(footer: &[u8], lines: &str) -> Vec<u8> {
 /// What is new is made readable for the forge's user, whatever the umask.
 fn rewrite(folder: &Path, file: &str, content: impl FnOnce(&[u8]) -> Vec<u8>) -> Result<()> {
     let path = folder.join(file);
-    // The forge's user controls this folder, and could otherwise have root write anywhere.
-    let link = path.ancestors().take_while(|part| *part != folder).find(|part| part.is_symlink());
-    ensure!(
-        link.is_none() || !rustix::process::geteuid().is_root(),
-        "{} is a symbolic link, which root does not follow here; write the switch elsewhere with \
-         --switch-dir, and copy it",
-        link.unwrap_or(&path).display()
-    );
+    refuse_links(folder, &path)?;
     let write = || {
         let old = match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
@@ -110,4 +153,16 @@ fn rewrite(folder: &Path, file: &str, content: impl FnOnce(&[u8]) -> Vec<u8>) ->
     write().with_context(|| {
         format!("cannot write {}; choose another folder with --switch-dir", path.display())
     })
+}
+
+/// The forge's user controls the folder, and could otherwise have root write anywhere.
+fn refuse_links(folder: &Path, path: &Path) -> Result<()> {
+    let link = path.ancestors().take_while(|part| *part != folder).find(|part| part.is_symlink());
+    ensure!(
+        link.is_none() || !rustix::process::geteuid().is_root(),
+        "{} is a symbolic link, which root does not follow here; write the switch elsewhere with \
+         --switch-dir, and copy it",
+        link.unwrap_or(path).display()
+    );
+    Ok(())
 }

@@ -62,6 +62,18 @@ impl Hooks {
         self.0.iter().flat_map(|(_, hooks)| hooks).any(|hook| is_marked(hook, bot))
     }
 
+    /// Gives their number.
+    pub async fn remove(&self, client: &Client, bot: &str) -> Result<usize> {
+        let mut removed = 0;
+        for (scope, hooks) in &self.0 {
+            for hook in hooks.iter().filter(|hook| is_marked(hook, bot)) {
+                client.delete_hook(scope, hook.id).await.context("cannot remove the webhook")?;
+                removed += 1;
+            }
+        }
+        Ok(removed)
+    }
+
     /// The forge neither shows a hook's secret nor lets it be changed, so ours is made anew. The old
     /// one goes last, so that no event falls between the two.
     pub async fn replace(

@@ -127,18 +127,9 @@ fn finds_each_fault_of_the_switch() {
     operator.hears(LONG, "warn  Switch", "not installed");
 }
 
-/// An operator who owns one organisation on the shared forge.
-fn organisation_owner() -> (Operator, crate::harness::User, String) {
-    let (forge, operator) = (Forge::shared(), Operator::new());
-    let owner = forge.user("owner");
-    let organisation = owner.organisation("team");
-    succeed(operator.setup_by_tokens(&owner, &forge.bot()).args(["--org", &organisation]));
-    (operator, owner, organisation)
-}
-
 #[test]
 fn finds_each_fault_of_the_model_the_disk_and_the_settings() {
-    let (operator, ..) = organisation_owner();
+    let (operator, ..) = Operator::owning_an_organisation();
     operator.set("model", "enabled", true);
     operator.set("model", "url", format!("http://127.0.0.1:{}", free_port()));
     operator.hears(LONG, "FAIL  Model", "no model server answers");
@@ -170,7 +161,7 @@ fn finds_each_fault_of_the_model_the_disk_and_the_settings() {
 
 #[test]
 fn tests_an_organisations_webhook_with_the_owners_token() {
-    let (operator, owner, organisation) = organisation_owner();
+    let (operator, owner, organisation) = Operator::owning_an_organisation();
     let _service = operator.serve();
     operator.hears(LONG, "warn  Webhook", "set PROOFMARK_ADMIN_TOKEN");
 
@@ -189,7 +180,7 @@ fn tests_an_organisations_webhook_with_the_owners_token() {
 
 #[test]
 fn says_why_a_pull_request_was_or_was_not_reviewed() {
-    let (operator, owner, organisation) = organisation_owner();
+    let (operator, owner, organisation) = Operator::owning_an_organisation();
     let bot = operator.bot().get("/user")["login"].as_str().unwrap().to_owned();
     let repo = Repo::in_organisation(&owner, &organisation, &[("a.py", "x = 1\n")]);
     let why = |pull: &str| succeed(operator.proofmark("doctor").arg(pull));

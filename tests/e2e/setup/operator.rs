@@ -26,6 +26,15 @@ impl Operator {
         operator
     }
 
+    /// After `setup` for one organisation on the shared forge; also gives its owner and name.
+    pub fn owning_an_organisation() -> (Self, User, String) {
+        let (forge, operator) = (Forge::shared(), Self::new());
+        let owner = forge.user("owner");
+        let organisation = owner.organisation("team");
+        succeed(operator.setup_by_tokens(&owner, &forge.bot()).args(["--org", &organisation]));
+        (operator, owner, organisation)
+    }
+
     pub fn proofmark(&self, subcommand: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_proofmark"));
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
