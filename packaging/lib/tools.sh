@@ -89,10 +89,12 @@ from_system() {
 
 install_cc() { from_system 'gcc libc6-dev' gcc; }
 install_curl() { from_system 'curl ca-certificates'; }
+install_dpkg_deb() { from_system dpkg; }
 install_git() { from_system git; }
 install_jq() { from_conda jq jq || from_system jq; }
 install_npm() { from_system npm; }
 install_setpriv() { from_system util-linux; }
+install_systemd_analyze() { from_system systemd; }
 install_unzip() { from_system unzip; }
 install_zstd() { from_system zstd; }
 

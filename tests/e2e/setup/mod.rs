@@ -3,5 +3,7 @@
 mod connect;
 mod doctor;
 mod first_review;
+mod maintain;
 mod operator;
+mod packages;
 mod switch;
