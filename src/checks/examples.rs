@@ -82,7 +82,12 @@ fn every_rule_is_explained_and_named_once() {
             "{} is not explained",
             rule.id
         );
-        assert!(!rule.bad.is_empty() && !rule.good.is_empty(), "{} lacks an example", rule.id);
+        let has_examples = !rule.bad.is_empty() && !rule.good.is_empty();
+        assert!(
+            has_examples || matches!(rule.check, Check::External),
+            "{} lacks an example",
+            rule.id
+        );
         assert_eq!(catalog().filter(|other| other.id == rule.id).count(), 1, "{}", rule.id);
     }
 }

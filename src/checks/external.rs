@@ -6,6 +6,8 @@ use super::prelude::*;
 pub(super) const FAMILY: Family =
     Family { title: "Secrets and policy", rules: &[&SECRET_IN_CODE, &BROKEN_POLICY] };
 
+pub(super) const DEPENDENCIES: Family = Family { title: "Dependencies", rules: crate::deps::RULES };
+
 const SECRET_IN_CODE: Rule = Rule {
     id: "secret-in-code",
     severity: Severity::Error,

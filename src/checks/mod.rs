@@ -7,6 +7,8 @@ mod examples;
 mod external;
 mod history;
 mod infra;
+mod inputs;
+mod manual;
 mod novelty;
 mod regressions;
 mod report;
@@ -18,11 +20,19 @@ mod test_code;
 
 pub use engine::{Scope, accepts_fix, run, run_on_text};
 pub use history::*;
+pub use manual::manual;
 pub use rule::{Example, Family, Rule};
 pub use test_code::is_test_path;
 
-pub const FAMILIES: &[&Family] =
-    &[&basics::FAMILY, &security::FAMILY, &regressions::FAMILY, &infra::FAMILY, &external::FAMILY];
+pub const FAMILIES: &[&Family] = &[
+    &basics::FAMILY,
+    &inputs::FAMILY,
+    &security::FAMILY,
+    &regressions::FAMILY,
+    &infra::FAMILY,
+    &external::FAMILY,
+    &external::DEPENDENCIES,
+];
 
 pub fn catalog() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|family| family.rules).copied()

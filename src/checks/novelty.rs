@@ -1,13 +1,31 @@
 //! Tells the faults that a change brought in from those that were there before.
 
 use std::collections::HashMap;
-use std::hash::Hash;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use super::report::Report;
+use super::report::{Place, Report};
 use super::rule::Rule;
 use crate::change::FileChange;
 use crate::finding::Side;
-use crate::syntax::Node;
+
+/// Where a report points, and a digest of the code there.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fault {
+    line: u32,
+    code: u64,
+}
+
+impl Fault {
+    fn of(report: &Report, file: &FileChange, side: Side) -> Self {
+        match report.at {
+            Place::Node(node) => Self { line: node.line(), code: node.shape() },
+            Place::Line(_, line) => {
+                let text = file.text(side).line(line).trim();
+                Self { line, code: BuildHasherDefault::<DefaultHasher>::new().hash_one(text) }
+            }
+        }
+    }
+}
 
 /// Each old report accounts for one new report: on the same untouched line, else of the same code
 /// (it was moved or indented), else in the same hunk (it was edited). An edited security fault is
@@ -15,39 +33,36 @@ use crate::syntax::Node;
 pub(super) fn only_new<'t>(
     file: &FileChange,
     rule: &Rule,
-    mut now: Vec<Report<'t>>,
+    now: Vec<Report<'t>>,
     before: &[Report<'t>],
 ) -> Vec<Report<'t>> {
-    let mut before: Vec<_> = before.iter().filter_map(Report::node).collect();
-    cancel(&mut now, &mut before, |side, node| {
-        untouched_line(file, side, node.line()).map(|it| (it, node.shape()))
-    });
-    cancel(&mut now, &mut before, |_, node| Some(node.shape()));
-    cancel(&mut now, &mut before, |side, node| {
-        untouched_line(file, side, node.line()).filter(|_| !rule.is_security)
-    });
+    let mut before = before.iter().map(|it| Fault::of(it, file, Side::Old)).collect();
+    let mut now: Vec<_> = now.into_iter().map(|it| (Fault::of(&it, file, Side::New), it)).collect();
+    cancel(&mut now, &mut before, |side, it| Some((untouched_line(file, side, it.line)?, it.code)));
+    cancel(&mut now, &mut before, |_, it| Some(it.code));
     if !rule.is_security {
-        cancel(&mut now, &mut before, |side, node| {
-            file.hunk_at(side, node.line()).map(|hunk| hunk.new.start)
-        });
+        cancel(&mut now, &mut before, |side, it| untouched_line(file, side, it.line));
+        cancel(&mut now, &mut before, |side, it| Some(file.hunk_at(side, it.line)?.new.start));
     }
-    now
+    now.into_iter().map(|(_, report)| report).collect()
 }
 
 /// Removes pairs of an old and a new report that have the same key.
-fn cancel<'t, K: Eq + Hash>(
-    now: &mut Vec<Report<'t>>,
-    before: &mut Vec<Node<'t>>,
-    key: impl Fn(Side, Node<'t>) -> Option<K>,
+fn cancel<K: Eq + Hash>(
+    now: &mut Vec<(Fault, Report)>,
+    before: &mut Vec<Fault>,
+    key: impl Fn(Side, Fault) -> Option<K>,
 ) {
-    let mut waiting: HashMap<Option<K>, Vec<Node>> = HashMap::new();
-    before.drain(..).for_each(|node| waiting.entry(key(Side::Old, node)).or_default().push(node));
-    now.retain(|report| {
-        let key = report.node().and_then(|node| key(Side::New, node));
+    let mut waiting: HashMap<Option<K>, Vec<Fault>> = HashMap::new();
+    before
+        .drain(..)
+        .for_each(|fault| waiting.entry(key(Side::Old, fault)).or_default().push(fault));
+    now.retain(|(fault, _)| {
+        let key = key(Side::New, *fault);
         key.is_none() || waiting.get_mut(&key).and_then(Vec::pop).is_none()
     });
     before.extend(waiting.into_values().flatten());
-    before.sort_by_key(|node| node.index());
+    before.sort();
 }
 
 /// The number that an unchanged line has in the old version.

@@ -120,13 +120,7 @@ fn is_settled<'t>(code: &Analysis<'t>, variable: Node<'t>, depth: u8) -> bool {
         let is_loop = source.is(Kind::ForEach);
         value.local_descendants().take(64).all(|part| match part.kind() {
             Kind::Text if is_loop => !part.text().contains(['*', '?', ' ']),
-            // A path with a space in it is the very case; options and patterns are not.
-            Kind::Text => {
-                !(part.text().contains(' ')
-                    && part.text().contains('/')
-                    && !part.text().contains('*'))
-                    && !part.text().starts_with('~')
-            }
+            Kind::Text => !is_unsafe_path(part.text()),
             Kind::Name => {
                 part.text() == variable.text() && source.op() == Op::Add
                     || part.text() == "$"
@@ -137,4 +131,9 @@ fn is_settled<'t>(code: &Analysis<'t>, variable: Node<'t>, depth: u8) -> bool {
             _ => part.grammar() == "arithmetic_expansion" || part.is(Kind::Binary),
         })
     })
+}
+
+/// A path with a space in it is the very case; a list of patterns is not.
+fn is_unsafe_path(text: &str) -> bool {
+    text.starts_with('~') || text.contains(' ') && text.contains('/') && !text.contains('*')
 }
