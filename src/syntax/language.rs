@@ -23,6 +23,7 @@ pub enum Language {
     Ruby,
     Kotlin,
     Shell,
+    Swift,
 }
 
 impl Language {

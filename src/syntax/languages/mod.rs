@@ -1,6 +1,7 @@
 //! One file a language.
 
 mod c;
+mod component;
 mod csharp;
 mod go;
 mod java;
@@ -11,6 +12,7 @@ mod python;
 mod ruby;
 mod rust;
 mod shell;
+mod swift;
 
 use super::language::Spec;
 
@@ -29,6 +31,8 @@ pub(super) static SPECS: &[&Spec] = &[
     &ruby::SPEC,
     &kotlin::SPEC,
     &shell::SPEC,
+    &swift::SPEC,
+    &component::SPEC,
 ];
 
 /// What every language's file needs.

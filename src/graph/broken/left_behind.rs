@@ -1,0 +1,357 @@
+//! Uses of what the change removes, renames or gives other parameters.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use super::fit::{Fit, fit, shifts};
+use super::suspects::{Suspect, module_name, suspects};
+use super::{Check, Place, written};
+use crate::finding::{Message, Side};
+use crate::graph::BROKEN_CALLER;
+use crate::graph::facts::chain::{self, SUPER, THIS, THIS_TYPE};
+use crate::graph::facts::{Arguments, EXPORTS, Import, Mark, Sort, Use};
+use crate::graph::paths;
+use crate::graph::resolve::{Certainty, Module, Scope, Target};
+use crate::graph::review::{Seen, with_places};
+use crate::graph::view::{Naming, Symbol, Unit};
+use crate::graph::words::words;
+use crate::syntax::Language;
+
+/// How constructors are called, besides by the name of their type.
+const CONSTRUCTING: &[&str] = &[SUPER, THIS, THIS_TYPE, "new", "__init__", "__construct"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Breach {
+    Gone,
+    Misfit,
+    Shifted,
+}
+
+/// One file that may use a suspect, on both sides.
+struct User {
+    old: Rc<Unit>,
+    new: Rc<Unit>,
+}
+
+struct Search<'c, 's, 'a> {
+    check: &'c Check<'s, 'a>,
+    suspects: &'c [Suspect<'s>],
+    /// By the path that they had.
+    by_path: HashMap<&'c str, Vec<usize>>,
+}
+
+impl Check<'_, '_> {
+    /// Gives the places that it has named.
+    pub(super) fn left_behind(&self, seen: &mut Seen) -> HashSet<Place> {
+        let suspects = suspects(self.sides);
+        let mut search = Search { check: self, suspects: &suspects, by_path: HashMap::new() };
+        suspects
+            .iter()
+            .enumerate()
+            .for_each(|(index, it)| search.by_path.entry(it.path()).or_default().push(index));
+        let mut found: BTreeMap<(usize, Breach), BTreeSet<Place>> = BTreeMap::new();
+        for (path, names) in search.users() {
+            let Some(new) = self.sides.after.unit(path) else { continue };
+            let old = self
+                .sides
+                .changed(path)
+                .and_then(|it| it.old.clone())
+                .unwrap_or_else(|| new.clone());
+            for (key, line) in search.breaches(&User { old, new }, &names) {
+                found.entry(key).or_default().insert((path.to_owned(), line));
+            }
+        }
+        let reported = found.values().flatten().cloned().collect();
+        for ((index, breach), places) in found {
+            report(&suspects[index], breach, places, seen);
+        }
+        reported
+    }
+}
+
+fn report(suspect: &Suspect<'_>, breach: Breach, places: BTreeSet<Place>, seen: &mut Seen) {
+    let key = match (breach, suspect.successor) {
+        (Breach::Gone, None) => "graph.removed",
+        (Breach::Gone, Some(_)) => "graph.renamed",
+        (Breach::Misfit, _) => "graph.reshaped",
+        (Breach::Shifted, _) => "graph.shifted",
+    };
+    let successor = suspect.successor.map(|it| it.name.clone()).unwrap_or_default();
+    let message = Message::new(key).code("name", suspect.title()).code("successor", successor);
+    let message = with_places(message, written(places));
+    match suspect.anchor() {
+        Some(anchor) => seen.add(&BROKEN_CALLER, suspect.changed.file, anchor, message),
+        None => seen.notes.push(Message { key: "graph.moved".into(), ..message }),
+    }
+}
+
+impl<'c, 's, 'a> Search<'c, 's, 'a> {
+    /// The files that name a suspect, each with the names that it has for one.
+    fn users(&self) -> BTreeMap<&'a str, HashSet<String>> {
+        let after = &self.check.sides.after;
+        let mut users: BTreeMap<&str, HashSet<String>> = BTreeMap::new();
+        let mut names = Vec::new();
+        for suspect in self.suspects {
+            let Some(unit) = &suspect.changed.old else { continue };
+            names.push((suspect.name.clone(), unit));
+            // A default export goes by any name, but its file is always named.
+            let is_default = unit
+                .facts
+                .definitions
+                .iter()
+                .any(|it| it.name == "default" && it.gives == suspect.name);
+            names.extend(is_default.then(|| (module_name(&unit.path).to_owned(), unit)));
+        }
+        let mut done = HashSet::new();
+        while let Some((name, origin)) = names.pop() {
+            if !done.insert((name.clone(), origin.language)) {
+                continue;
+            }
+            let is_near = |path: &str| {
+                !origin.is(Language::Go)
+                    || name.starts_with(char::is_uppercase)
+                    || paths::folder(path) == paths::folder(&origin.path)
+            };
+            let is_script =
+                |path: &str| origin.is(Language::Shell) && !paths::file_name(path).contains('.');
+            for path in after.naming(&name, Naming::AtAll, |path, file| {
+                origin.is_akin(file.language) && is_near(path) || is_script(path)
+            }) {
+                let Some(unit) = after.unit(path) else { continue };
+                let own = users.entry(path).or_default();
+                own.insert(name.clone());
+                let is_whole = |it: &Import| {
+                    matches!(&*it.chain, "" | "default") && module_name(&it.module) == name
+                };
+                for import in unit
+                    .facts
+                    .imports
+                    .iter()
+                    .filter(|it| chain::last(&it.chain) == name || is_whole(it))
+                {
+                    own.insert(import.name.clone());
+                    let passes_on = import.owner == EXPORTS
+                        || unit.is(Language::Rust)
+                        || unit.is(Language::Python);
+                    names.extend(
+                        (passes_on && import.name.len() > 1).then(|| (import.name.clone(), origin)),
+                    );
+                }
+                let aliases = unit.facts.definitions.iter().filter(|it| {
+                    it.sort == Sort::Alias && it.gives == name && it.name != "default"
+                });
+                names.extend(aliases.map(|it| (it.name.clone(), origin)));
+            }
+        }
+        users
+    }
+
+    fn breaches(&self, user: &User, names: &HashSet<String>) -> Vec<((usize, Breach), u32)> {
+        let facts = &user.new.facts;
+        let is_about = |it: &&Import| {
+            let parts = it.chain.split('.').chain(it.module.split(['.', '/']));
+            !it.is_guarded && parts.chain([&*it.name]).any(|part| names.contains(part))
+        };
+        let imports = facts.imports.iter().filter(is_about);
+        let imports =
+            imports.filter_map(|it| Some(((self.broken_import(user, it)?, Breach::Gone), it.line)));
+        let is_about = |it: &&Use| {
+            !it.is_guarded
+                && (names.contains(it.name())
+                    || it.call.is_some() && CONSTRUCTING.contains(&it.name()))
+        };
+        let uses = facts
+            .uses
+            .iter()
+            .filter(is_about)
+            .filter_map(|it| Some((self.broken_use(user, it)?, it.line)));
+        imports.chain(uses).collect()
+    }
+
+    fn broken_import(&self, user: &User, import: &Import) -> Option<usize> {
+        let Check { before, after, .. } = self.check;
+        let now = after.imported(&user.new, import);
+        let certainty = match now {
+            Target::Absent(certainty) => certainty,
+            Target::Module(Module::Namespace(_)) => Certainty::Likely,
+            _ => return None,
+        };
+        let index = match before.imported(&user.old, import) {
+            Target::Module(module) => self.module_suspect(&module)?,
+            was => self.blamed(was.symbols().first()?, chain::last(&import.chain))?,
+        };
+        let is_module_gone = self.suspects[index]
+            .changed
+            .new
+            .as_ref()
+            .is_none_or(|it| it.path != self.suspects[index].path());
+        (is_module_gone || self.is_surely_gone(index, certainty)).then_some(index)
+    }
+
+    fn module_suspect(&self, module: &Module) -> Option<usize> {
+        let is_it = |path: &str| match module {
+            Module::File(unit) => unit.path == path,
+            Module::Python(stem) => {
+                path.trim_end_matches(".py").trim_end_matches("/__init__") == stem
+            }
+            Module::Folder(folder) => paths::folder(path) == folder,
+            Module::Namespace(_) => false,
+        };
+        self.suspects.iter().position(|it| it.is_module && is_it(it.path()))
+    }
+
+    /// The suspect that is this definition, or else the export or import through which it was reached.
+    fn blamed(&self, was: &Symbol, name: &str) -> Option<usize> {
+        let is_it = |index: &&usize| {
+            self.suspects[**index].old.is_some_and(|old| {
+                old.line == was.line && old.name == was.name && old.sort == was.sort
+            })
+        };
+        let own = self
+            .by_path
+            .get(was.unit.path.as_str())
+            .and_then(|indices| indices.iter().find(is_it))
+            .copied();
+        let is_link = |it: &Suspect<'_>| {
+            !it.is_module
+                && it.old.map_or(it.name == name, |old| {
+                    old.sort == Sort::Alias && (old.name == name || old.gives == was.name)
+                })
+        };
+        own.or_else(|| self.suspects.iter().position(is_link))
+    }
+
+    fn is_surely_gone(&self, index: usize, certainty: Certainty) -> bool {
+        let suspect = &self.suspects[index];
+        let is_doubtful = certainty == Certainty::Possible
+            || suspect.old.is_some_and(|it| it.has(Mark::Assigned) || it.has(Mark::Uncertain));
+        let is_inherited =
+            suspect.old.is_some_and(|it| it.has(Mark::Override)) && suspect.successor.is_none();
+        !suspect.may_live_on()
+            && !is_inherited
+            && (!is_doubtful || suspect.is_abandoned(self.check.sides))
+    }
+
+    fn broken_use(&self, user: &User, place: &Use) -> Option<(usize, Breach)> {
+        let Check { before, after, .. } = self.check;
+        let scope = Scope::of_use(&user.new, place);
+        let now = after.chain(&scope, &place.chain, place.call.is_some());
+        if place.call.is_none() && !matches!(now, Target::Absent(_)) {
+            return None;
+        }
+        let was = before.chain(
+            &Scope { unit: user.old.clone(), ..scope },
+            &place.chain,
+            place.call.is_some(),
+        );
+        let (was, now) = match (was, now) {
+            (Target::Unknown, Target::Unknown) => self.by_name_alone(user, place)?,
+            (was, Target::Foreign) => (was, self.behind_broken_import(user, place)?),
+            both => both,
+        };
+        if let Target::Absent(certainty) = now {
+            let index = self.blamed(was.symbols().first()?, place.name())?;
+            let lost_import = user.old.facts.imports.iter().any(|it| it.name == place.chain)
+                && self.suspects[index].old.is_none();
+            let is_new = self
+                .check
+                .sides
+                .changed(&user.new.path)
+                .is_some_and(|it| it.file.is_changed(Side::New, place.line));
+            let is_sure = self.is_surely_gone(index, certainty)
+                && !(is_new && certainty == Certainty::Possible);
+            return (is_sure && !lost_import).then_some((index, Breach::Gone));
+        }
+        self.broken_call(user, place, place.call.as_ref()?, &was, &now)
+    }
+
+    /// A name whose import is broken is broken too.
+    fn behind_broken_import(&self, user: &User, place: &Use) -> Option<Target> {
+        let import = user.new.facts.imports.iter().find(|it| it.name == place.chain)?;
+        self.broken_import(user, import).map(|_| Target::Absent(Certainty::Likely))
+    }
+
+    fn broken_call(
+        &self,
+        user: &User,
+        place: &Use,
+        arguments: &Arguments,
+        was: &Target,
+        now: &Target,
+    ) -> Option<(usize, Breach)> {
+        let (Check { before, after, sides }, language) = (self.check, user.new.language?);
+        let (old, new) = (before.callees(was, &user.old)?, after.callees(now, &user.new)?);
+        let fitted = |it: &&Symbol| matches!(fit(&old.only(it), arguments, language), Fit::Yes);
+        let callee = old
+            .symbols()
+            .iter()
+            .find(fitted)
+            .or(was.as_type().filter(|_| matches!(fit(&old, arguments, language), Fit::Yes)))?;
+        let index = self
+            .blamed(callee, "")
+            .filter(|index| self.suspects[*index].old.is_some_and(|it| it.sort != Sort::Alias))?;
+        let is_inherited = callee.has(Mark::Override)
+            && matches!(new, Target::Definitions { is_partial: true, .. });
+        let is_edited = sides.changed(&user.new.path).is_some_and(|changed| {
+            (place.line..=place.line + arguments.more_lines)
+                .any(|line| changed.file.is_changed(Side::New, line))
+        });
+        match fit(&new, arguments, language) {
+            Fit::No(_) if !is_inherited => Some((index, Breach::Misfit)),
+            Fit::Yes if !is_edited && shifts(&old, &new, arguments) => {
+                Some((index, Breach::Shifted))
+            }
+            _ => None,
+        }
+    }
+
+    /// For `something.name(...)` where the object's type is not known: the method counts if it is
+    /// the only one of its name, the name is no everyday word, and the file has to do with its type.
+    fn by_name_alone(&self, user: &User, place: &Use) -> Option<(Target, Target)> {
+        let (sides, name) = (self.check.sides, place.name());
+        if name == place.chain || words(name).count() < 2 {
+            return None;
+        }
+        let everywhere = |view: &crate::graph::view::View<'_>| {
+            view.defining(name, Naming::Defining, |_, file| user.new.is_akin(file.language))
+        };
+        let (old, new) = (everywhere(&sides.before), everywhere(&sides.after));
+        let first = old.first().filter(|it| {
+            it.sort == Sort::Function && !it.owner.is_empty() && !it.has(Mark::Override)
+        })?;
+        let is_alone = old
+            .iter()
+            .chain(&new)
+            .all(|it| it.owner == first.owner && it.unit.path == first.unit.path);
+        let suspect = &self.suspects[self.blamed(first, name)?];
+        let owner = chain::last(&first.owner);
+        let is_related = || {
+            let names_owner = sides
+                .after
+                .text(&user.new.path)
+                .is_some_and(|text| crate::graph::words::mentions(text.as_str(), owner));
+            names_owner
+                || words(name).count() > 2
+                || suspect.reshaped.is_some()
+                || suspect.successor.is_some()
+        };
+        let target = |symbols| Target::Definitions { symbols, is_bound: true, is_partial: false };
+        let is_foreign_too = || {
+            self.check.before.lineage_of(first).is_some_and(|it| it.is_open)
+                && !user.new.is(Language::Rust)
+                && new.is_empty()
+        };
+        (is_alone && is_related() && !(is_foreign_too() && suspect.successor.is_none())).then(
+            || {
+                (
+                    target(old.clone()),
+                    if new.is_empty() {
+                        Target::Absent(Certainty::Possible)
+                    } else {
+                        target(new.clone())
+                    },
+                )
+            },
+        )
+    }
+}

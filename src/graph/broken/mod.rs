@@ -1,0 +1,35 @@
+//! `broken-caller`: code that fitted a definition before the change and does not after it, and new
+//! code that does not fit.
+
+mod fit;
+mod implementers;
+mod left_behind;
+mod new_uses;
+mod suspects;
+
+use super::resolve::Resolver;
+use super::review::Seen;
+use super::sides::Sides;
+
+struct Check<'s, 'a> {
+    sides: &'s Sides<'a>,
+    before: Resolver<'s, 'a>,
+    after: Resolver<'s, 'a>,
+}
+
+pub fn check(sides: &Sides<'_>) -> Seen {
+    let check =
+        Check { sides, before: Resolver::new(&sides.before), after: Resolver::new(&sides.after) };
+    let mut seen = Seen::default();
+    let reported = check.left_behind(&mut seen);
+    check.implementers(&mut seen);
+    check.new_uses(&reported, &mut seen);
+    seen
+}
+
+/// A path and a line.
+type Place = (String, u32);
+
+fn written(places: impl IntoIterator<Item = Place>) -> impl Iterator<Item = String> {
+    places.into_iter().map(|(path, line)| format!("{path}:{line}"))
+}

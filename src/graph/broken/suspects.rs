@@ -1,0 +1,219 @@
+//! What a change takes away or reshapes, and so may break.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::finding::Side;
+use crate::graph::extract::identifiers;
+use crate::graph::facts::{Definition, EXPORTS, Facts, Mark, Sort, chain};
+use crate::graph::paths;
+use crate::graph::sides::{Changed, Sides};
+use crate::graph::words::mentions;
+use crate::syntax::Language;
+
+pub struct Suspect<'s> {
+    pub changed: &'s Changed<'s>,
+    /// The word by which other code names it.
+    pub name: String,
+    /// As it was; none for an import that others may rely on, and for the module itself.
+    pub old: Option<&'s Definition>,
+    pub line: u32,
+    pub is_module: bool,
+    /// As it is now, if only its parameters changed.
+    pub reshaped: Option<&'s Definition>,
+    /// What seems to have taken its place under another name.
+    pub successor: Option<&'s Definition>,
+}
+
+type ByName<'f> = HashMap<(&'f str, &'f str), Vec<&'f Definition>>;
+
+fn by_name(facts: Option<&Facts>) -> ByName<'_> {
+    let mut by_name = ByName::new();
+    for definition in
+        facts.iter().flat_map(|it| &it.definitions).filter(|it| it.sort != Sort::Extension)
+    {
+        by_name.entry((&definition.owner, &definition.name)).or_default().push(definition);
+    }
+    by_name
+}
+
+fn same_shape(a: &Definition, b: &Definition) -> bool {
+    a.sort == b.sort
+        && a.parameters == b.parameters
+        && a.has(Mark::Receiver) == b.has(Mark::Receiver)
+}
+
+pub fn suspects<'s>(sides: &'s Sides<'_>) -> Vec<Suspect<'s>> {
+    sides.changed.iter().flat_map(in_file).collect()
+}
+
+fn in_file<'s>(changed: &'s Changed<'s>) -> Vec<Suspect<'s>> {
+    let Some(unit) = changed.old.as_deref().filter(|it| it.language.is_some()) else {
+        return Vec::new();
+    };
+    let facts = changed.new.as_ref().map(|it| &*it.facts);
+    let (old, new) = (by_name(Some(&unit.facts)), by_name(facts));
+    let has_moved = changed
+        .new
+        .as_ref()
+        .is_none_or(|it| it.path != unit.path || it.facts.package != unit.facts.package);
+    let suspect = |name: &str, line| Suspect {
+        changed,
+        name: name.to_owned(),
+        old: None,
+        line,
+        is_module: false,
+        reshaped: None,
+        successor: None,
+    };
+    let added: Vec<_> = facts
+        .iter()
+        .flat_map(|it| &it.definitions)
+        .filter(|it| !old.contains_key(&(&*it.owner, &*it.name)))
+        .collect();
+    let mut suspects = Vec::new();
+    for definition in unit.facts.definitions.iter().filter(|it| it.sort != Sort::Extension) {
+        let key = (&*definition.owner, &*definition.name);
+        let (was, is) = (&old[&key], new.get(&key).map_or(&[][..], Vec::as_slice));
+        let is_constructed =
+            |it: &&&Definition| it.sort == Sort::Constructor && it.owner == definition.full_name();
+        let first_constructor = definition
+            .sort
+            .has_members()
+            .then(|| added.iter().find(is_constructed).copied())
+            .flatten();
+        let is_kept = is.iter().any(|it| same_shape(it, definition))
+            && !(has_moved && definition.owner.is_empty());
+        if is_kept && first_constructor.is_none() {
+            continue;
+        }
+        let name = match definition.sort {
+            Sort::Constructor => chain::last(&definition.owner),
+            _ if definition.owner == EXPORTS && definition.name == "default" => {
+                module_name(&unit.path)
+            }
+            _ => &definition.name,
+        };
+        let reshaped = is.iter().copied().find(|it| !was.iter().any(|was| same_shape(it, was)));
+        let hunk = changed.file.hunk_at(Side::Old, definition.line);
+        let takes_place = |it: &&Definition| {
+            it.owner == definition.owner
+                && it.sort == definition.sort
+                && hunk.is_some_and(|hunk| hunk.new.contains(&it.line))
+                && (it.parameters == definition.parameters
+                    && it.parameters.as_ref().is_some_and(|it| !it.is_empty())
+                    || hunk.is_some_and(|hunk| hunk.old.len() == 1 && hunk.new.len() == 1))
+        };
+        let successor =
+            is.is_empty().then(|| added.iter().take(1000).copied().find(takes_place)).flatten();
+        suspects.push(Suspect {
+            old: Some(definition),
+            reshaped: reshaped.or(first_constructor),
+            successor,
+            ..suspect(name, definition.line)
+        });
+    }
+    let passes_on = |owner: &str| {
+        owner == EXPORTS || matches!(unit.language, Some(Language::Python | Language::Rust))
+    };
+    let imports: HashSet<_> = facts.iter().flat_map(|it| &it.imports).map(|it| &it.name).collect();
+    let dropped =
+        unit.facts.imports.iter().filter(|it| passes_on(&it.owner) && !imports.contains(&it.name));
+    let is_public = |line| {
+        !unit.is(Language::Rust)
+            || (1..=line)
+                .rev()
+                .map(|it| changed.file.old.line(it))
+                .find(|it| it.contains("use "))
+                .is_some_and(|it| it.contains("pub"))
+    };
+    suspects.extend(
+        dropped
+            .filter(|it| it.name.len() > 1 && is_public(it.line))
+            .map(|it| suspect(&it.name, it.line)),
+    );
+    if has_moved {
+        suspects.push(Suspect { is_module: true, ..suspect(module_name(&unit.path), 1) });
+    }
+    suspects
+}
+
+/// The word in every import of this file.
+pub fn module_name(path: &str) -> &str {
+    match paths::stem(path) {
+        "index" | "__init__" | "mod" => paths::file_name(paths::folder(path)),
+        stem => stem,
+    }
+}
+
+impl Suspect<'_> {
+    pub fn path(&self) -> &str {
+        self.changed.old.as_ref().map_or("", |unit| &unit.path)
+    }
+
+    pub fn title(&self) -> String {
+        match self.old {
+            _ if self.is_module => self.path().to_owned(),
+            Some(old) if old.sort != Sort::Constructor && old.name != "default" => old.title(),
+            _ => self.name.clone(),
+        }
+    }
+
+    /// The changed line that is nearest to it. A file that is only moved has none.
+    pub fn anchor(&self) -> Option<(Side, u32)> {
+        let file = self.changed.file;
+        let within = |side, first: u32, last: u32| {
+            (first..=last).find(|line| file.is_changed(side, *line)).map(|line| (side, line))
+        };
+        let now = self.reshaped.or(self.successor).and_then(|it| {
+            within(Side::New, it.line, it.last_line.min(it.line + self.signature_lines(it)))
+        });
+        let then = || within(Side::Old, self.line, self.old.map_or(self.line, |it| it.last_line));
+        let anywhere = |side| file.changed_lines(side).next().map(|line| (side, line));
+        now.or_else(then).or_else(|| anywhere(Side::New)).or_else(|| anywhere(Side::Old))
+    }
+
+    fn signature_lines(&self, definition: &Definition) -> u32 {
+        let count = definition.parameters.as_ref().map_or(0, Vec::len) as u32;
+        if definition.sort.has_members() { u32::MAX / 2 } else { count + 1 }
+    }
+
+    /// Whether an added line has the name in a form that was not understood, such as a macro that
+    /// now defines it.
+    pub fn may_live_on(&self) -> bool {
+        let (file, Some(new)) = (self.changed.file, &self.changed.new) else { return false };
+        let facts = &new.facts;
+        let is_understood = |line: u32| {
+            facts.definitions.iter().any(|it| it.line == line && it.name == self.name)
+                || facts.uses.iter().any(|it| it.line == line && it.name() == self.name)
+        };
+        let is_code = |text: &str| {
+            !text.trim_start().starts_with(['#', '/', '*']) && identifiers(text).count() < 8
+        };
+        let mut lines =
+            file.changed_lines(Side::New).filter(|line| mentions(file.new.line(*line), &self.name));
+        facts.is_open
+            && self.successor.is_none()
+            && lines.any(|line| is_code(file.new.line(line)) && !is_understood(line))
+    }
+
+    /// Whether the author treats the name as gone: it has a successor, or some of its uses were
+    /// removed and none added.
+    pub fn is_abandoned(&self, sides: &Sides<'_>) -> bool {
+        let is_used = |changed: &Changed<'_>, side| {
+            let unit = if side == Side::Old { &changed.old } else { &changed.new };
+            let is_inside = |line| {
+                std::ptr::eq(changed.file, self.changed.file)
+                    && side == Side::Old
+                    && self.old.is_some_and(|it| it.lines().contains(&line))
+            };
+            let mut uses = unit.iter().flat_map(|it| &it.facts.uses);
+            uses.any(|it| {
+                it.name() == self.name
+                    && changed.file.is_changed(side, it.line)
+                    && !is_inside(it.line)
+            })
+        };
+        let anywhere = |side| sides.changed.iter().any(|changed| is_used(changed, side));
+        (self.successor.is_some() || anywhere(Side::Old)) && !anywhere(Side::New)
+    }
+}

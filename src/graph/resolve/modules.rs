@@ -1,0 +1,245 @@
+//! Which file or folder a module is, and what it offers.
+
+use std::rc::Rc;
+
+use super::{Certainty, Module, Resolver, Target, Wanted};
+use crate::graph::facts::{Mark, Sort, chain};
+use crate::graph::paths::{self, file_name, folder, folders, join};
+use crate::graph::view::{Naming, Symbol, Unit};
+use crate::graph::words::mentions;
+use crate::syntax::Language;
+
+impl Resolver<'_, '_> {
+    /// `written` is the module as an import in `unit` spells it.
+    pub fn module(&self, unit: &Rc<Unit>, written: &str) -> Target {
+        let key = (unit.path.clone(), written.to_owned());
+        if let Some(known) = self.modules.borrow().get(&key) {
+            return known.clone();
+        }
+        let target = match unit.language {
+            Some(Language::Python) => self.python_module(&unit.path, written),
+            Some(Language::JavaScript | Language::TypeScript) => {
+                self.script_module(&unit.path, written)
+            }
+            Some(Language::Go) => self.go_package(&unit.path, written),
+            _ => self.included_file(unit, written),
+        };
+        self.modules.borrow_mut().insert(key, target.clone());
+        target
+    }
+
+    pub(super) fn module_member(&self, module: &Module, wanted: Wanted<'_>) -> Target {
+        match module {
+            Module::File(unit) if unit.is(Language::Rust) => self.in_rust_module(unit, "", wanted),
+            Module::File(unit) => self.exported(unit, wanted),
+            Module::Python(stem) => self.in_python_module(stem, wanted),
+            Module::Folder(folder) => self.in_folder(folder, None, wanted),
+            Module::Namespace(namespace) => match self.in_namespace(namespace, wanted) {
+                // Java's packages are in lower case; C#'s and PHP's namespaces cannot be told from types.
+                Target::Absent(_) if !wanted.is_called => {
+                    Target::Module(Module::Namespace(chain::join(namespace, wanted.name)))
+                }
+                found => found,
+            },
+        }
+    }
+
+    pub(super) fn file_module(&self, path: &str) -> Option<Target> {
+        Some(Target::Module(Module::File(self.view.unit(path)?)))
+    }
+
+    /// Nothing is proven absent from a file that has the word in a place that was not understood.
+    pub(super) fn unless_mentioned(&self, target: Target, path: &str, name: &str) -> Target {
+        let is_mentioned = || self.view.text(path).is_none_or(|text| mentions(text.as_str(), name));
+        if matches!(target, Target::Absent(Certainty::Proven)) && is_mentioned() {
+            Target::Absent(Certainty::Likely)
+        } else {
+            target
+        }
+    }
+
+    fn included_file(&self, unit: &Unit, written: &str) -> Target {
+        let written = if unit.is(Language::Ruby) {
+            format!("{}.rb", written.trim_end_matches(".rb"))
+        } else {
+            written.to_owned()
+        };
+        let roots = folders(&unit.path)
+            .flat_map(|root| [root.to_owned(), join(root, "include"), join(root, "lib")]);
+        roots
+            .into_iter()
+            .find_map(|root| self.file_module(&join(&root, &written)))
+            .unwrap_or(Target::Foreign)
+    }
+
+    fn python_file(&self, stem: &str) -> Option<String> {
+        [join(stem, "__init__.py"), format!("{stem}.py")]
+            .into_iter()
+            .find(|path| self.view.files.has(path))
+    }
+
+    fn is_python_module(&self, stem: &str) -> bool {
+        self.python_file(stem).is_some()
+            || self.view.files.below(stem).any(|(path, _)| path.ends_with(".py"))
+    }
+
+    fn python_module(&self, from: &str, written: &str) -> Target {
+        let name = written.trim_start_matches('.');
+        let relative = name.replace('.', "/");
+        let root = match written.len() - name.len() {
+            0 => self.python_root(from, name.split('.').next().unwrap_or_default()),
+            dots => folders(from).nth(dots - 1).map(str::to_owned),
+        };
+        match root.map(|root| join(&root, &relative)) {
+            Some(stem) if self.is_python_module(&stem) => Target::Module(Module::Python(stem)),
+            // It may be compiled, or written by the build.
+            Some(_) => Target::Absent(Certainty::Likely),
+            None => Target::Absent(Certainty::Possible),
+        }
+    }
+
+    /// The folder from which a top-level package is imported.
+    fn python_root(&self, from: &str, top: &str) -> Option<String> {
+        let files = self.view.files;
+        let is_root = |root: &String| !files.has(&join(root, "__init__.py")) || root.is_empty();
+        let near = folders(from)
+            .flat_map(|root| [root.to_owned(), join(root, "src"), join(root, "lib")])
+            .filter(is_root);
+        // A folder without `__init__.py` gives way to an installed package of its name.
+        let is_own = |stem: &str| {
+            self.python_file(stem).is_some()
+                || self.is_python_module(stem) && from.starts_with(folder(stem))
+        };
+        near.into_iter().find(|root| is_own(&join(root, top))).or_else(|| {
+            let marker = format!("/{top}/__init__.py");
+            let mut roots = files
+                .iter()
+                .filter_map(|(path, _)| path.strip_suffix(&marker))
+                .map(str::to_owned)
+                .filter(is_root);
+            roots.next().filter(|_| roots.next().is_none())
+        })
+    }
+
+    fn in_python_module(&self, stem: &str, wanted: Wanted<'_>) -> Target {
+        let path = self.python_file(stem);
+        let found = path.as_ref().and_then(|path| self.view.unit(path)).map(|unit| {
+            self.unless_mentioned(self.in_scope(&unit, "", wanted, true), &unit.path, wanted.name)
+        });
+        let inner = join(stem, wanted.name);
+        let is_package = path.as_ref().is_none_or(|path| path.ends_with("__init__.py"));
+        match found.unwrap_or(Target::Absent(Certainty::Possible)) {
+            Target::Absent(_) if is_package && self.is_python_module(&inner) => {
+                Target::Module(Module::Python(inner))
+            }
+            // Such names are given by the interpreter, or are those of compiled modules.
+            absent
+                if wanted.name.starts_with("__") || is_package && wanted.name.starts_with('_') =>
+            {
+                absent.at_most(Certainty::Possible)
+            }
+            found => found,
+        }
+    }
+
+    fn go_package(&self, from: &str, written: &str) -> Target {
+        let declared = |root: &str| {
+            let text = self.view.text(&join(root, "go.mod"))?;
+            Some(
+                text.as_str()
+                    .lines()
+                    .find_map(|line| line.strip_prefix("module "))?
+                    .trim()
+                    .trim_matches('"')
+                    .to_owned(),
+            )
+        };
+        let roots = self
+            .view
+            .files
+            .iter()
+            .filter(|(path, _)| file_name(path) == "go.mod")
+            .map(|(path, _)| folder(path));
+        let inside = roots.filter_map(|root| {
+            let rest = written
+                .strip_prefix(&declared(root)?)
+                .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            Some((rest.len(), !from.starts_with(root), join(root, rest)))
+        });
+        let has_code = |package: &String| {
+            self.view
+                .files
+                .below(package)
+                .any(|(path, _)| folder(path) == package && path.ends_with(".go"))
+        };
+        match inside.min() {
+            Some((.., package)) if has_code(&package) => Target::Module(Module::Folder(package)),
+            Some(_) => Target::Absent(Certainty::Likely),
+            None if folders(from).any(|root| self.view.files.has(&join(root, "go.mod"))) => {
+                Target::Foreign
+            }
+            None => {
+                let endings =
+                    written.match_indices('/').map(|(at, _)| written[at + 1..].to_owned());
+                endings
+                    .into_iter()
+                    .find(has_code)
+                    .map_or(Target::Foreign, |it| Target::Module(Module::Folder(it)))
+            }
+        }
+    }
+
+    /// `package` is that of a file in the folder itself; others do not see its tests.
+    pub(super) fn in_folder(
+        &self,
+        folder: &str,
+        package: Option<&str>,
+        wanted: Wanted<'_>,
+    ) -> Target {
+        let is_inside = |path: &str| paths::folder(path) == folder && path.ends_with(".go");
+        let mut symbols =
+            self.view.defining(wanted.name, Naming::Defining, |path, _| is_inside(path));
+        let is_visible = |it: &Symbol| {
+            package.map_or(!it.unit.facts.package.ends_with("_test"), |own| {
+                own == it.unit.facts.package
+            })
+        };
+        symbols.retain(|it| it.owner.is_empty() && it.sort != Sort::Extension && is_visible(it));
+        Target::of(symbols).unwrap_or_else(|| {
+            let mut files = self.view.files.below(folder).filter(|(path, _)| is_inside(path));
+            let is_open = package.is_none()
+                && files
+                    .any(|(path, _)| self.view.unit(path).is_none_or(|unit| unit.facts.is_open));
+            Target::Absent(if is_open { Certainty::Possible } else { Certainty::Proven })
+        })
+    }
+
+    pub(super) fn in_namespace(&self, namespace: &str, wanted: Wanted<'_>) -> Target {
+        let is_type = wanted.name.starts_with(char::is_uppercase);
+        let may_hold = |path: &str| match path.ends_with(".java") {
+            true => paths::stem(path) == wanted.name || path == wanted.from.path,
+            false => is_type || !wanted.from.is(Language::Java),
+        };
+        let naming = if is_type && !wanted.from.is(Language::Kotlin) {
+            Naming::DefiningType
+        } else {
+            Naming::Defining
+        };
+        let mut symbols = self.view.defining(wanted.name, naming, |path, file| {
+            wanted.from.is_akin(file.language) && may_hold(path)
+        });
+        symbols.retain(|it| it.owner.is_empty() && it.unit.facts.package == namespace);
+        // C# tells `Result` from `Result<T>`, and two projects may each have a class of one name.
+        let types =
+            symbols.iter().filter(|it| it.sort.has_members() && !it.has(Mark::Partial)).count();
+        match Target::of(symbols) {
+            Some(_) if types > 1 => Target::Unknown,
+            Some(found) => found,
+            // A PHP function is looked for outside any namespace as well.
+            None if wanted.from.is(Language::Php) && !is_type && !namespace.is_empty() => {
+                self.in_namespace("", wanted).at_most(Certainty::Possible)
+            }
+            None => Target::Absent(Certainty::Likely),
+        }
+    }
+}
