@@ -25,5 +25,5 @@ pub use pieces::piece_count;
 pub use prompts::estimate_tokens;
 pub use reader::Reader;
 pub use reading::{Callees, FileReading, Input, OnProgress, Progress, Reading};
-pub use server::{Failure, Refusal, Unavailable, pull};
+pub use server::{Failure, Refusal, Tokens, Unavailable, pull};
 pub use trial::{Pair, PairSet, Tally};

@@ -12,7 +12,7 @@ use super::pieces::{Piece, Source, moved};
 use super::plan::{self, Task};
 use super::prompts::{OVERVIEW, SENTENCE};
 use super::recall::Recall;
-use super::server::{Failure, Server, Unavailable};
+use super::server::{Failure, Server, Tokens, Unavailable};
 use super::{FileReading, Guidance, Input, OnProgress, Progress, Reading, guidance, prose};
 use crate::cache::Store;
 use crate::config::ModelConfig;
@@ -58,6 +58,11 @@ impl Reader {
 
     pub fn name(&self) -> &str {
         &self.server.model.name
+    }
+
+    /// Of the questions that this reader really asked; stored answers cost none.
+    pub fn tokens(&self) -> Tokens {
+        self.server.tokens()
     }
 
     /// What calibration has found so far. It asks nothing.

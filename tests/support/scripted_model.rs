@@ -17,6 +17,9 @@ use tokio::sync::{oneshot, watch};
 pub const NAME: &str = "scripted:1b";
 pub const SENTENCE: &str = "Reworks how the values are handled.";
 pub const OVERVIEW: &str = "Reworks the handling of values throughout.";
+/// Reported for every question.
+pub const PROMPT_TOKENS: u64 = 100;
+pub const ANSWER_TOKENS: u64 = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Question {
@@ -335,7 +338,12 @@ async fn reply(answer: Answer, as_ollama: bool, is_streamed: bool) -> Response {
         json!({ "choices": [{ field: message, "finish_reason": reason, "logprobs": logprobs }] })
     };
     if !is_streamed {
-        return Json(part(&text, reason)).into_response();
+        let mut whole = part(&text, reason);
+        whole["prompt_eval_count"] = json!(PROMPT_TOKENS);
+        whole["eval_count"] = json!(ANSWER_TOKENS);
+        whole["usage"] =
+            json!({ "prompt_tokens": PROMPT_TOKENS, "completion_tokens": ANSWER_TOKENS });
+        return Json(whole).into_response();
     }
     let letters = text.chars().map(|letter| part(&letter.to_string(), None));
     let line = |part| if as_ollama { format!("{part}\n") } else { format!("data: {part}\n\n") };

@@ -5,12 +5,12 @@ mod http;
 mod ollama;
 mod openai;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 pub use error::{Failure, Refusal, Unavailable};
 use http::Http;
 pub use ollama::pull;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::config::{ModelApi, ModelConfig};
@@ -25,6 +25,15 @@ pub struct Server {
     pub model: Model,
     /// An OpenAI-compatible server that turns down what is optional in that API.
     is_basic: AtomicBool,
+    prompt_tokens: AtomicU64,
+    answer_tokens: AtomicU64,
+}
+
+/// As the server reports them, so prompt tokens that it had cached count too.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    pub prompt: u64,
+    pub answer: u64,
 }
 
 pub struct Model {
@@ -75,7 +84,14 @@ impl Server {
             ModelApi::Ollama => ollama::find(&http, config).await?,
             ModelApi::Openai => openai::find(&http, config).await?,
         };
-        Ok(Self { http, config: config.clone(), model, is_basic: AtomicBool::new(false) })
+        Ok(Self {
+            http,
+            config: config.clone(),
+            model,
+            is_basic: AtomicBool::default(),
+            prompt_tokens: AtomicU64::default(),
+            answer_tokens: AtomicU64::default(),
+        })
     }
 
     pub async fn chat(&self, request: Request<'_>) -> Result<Reply, Failure> {
@@ -91,6 +107,17 @@ impl Server {
             ModelApi::Ollama => ollama::stream(self, request, on_text).await,
             ModelApi::Openai => openai::stream(self, request, on_text).await,
         }
+    }
+
+    pub fn tokens(&self) -> Tokens {
+        let [prompt, answer] =
+            [&self.prompt_tokens, &self.answer_tokens].map(|sum| sum.load(Ordering::Relaxed));
+        Tokens { prompt, answer }
+    }
+
+    fn count(&self, prompt: Option<u64>, answer: Option<u64>) {
+        self.prompt_tokens.fetch_add(prompt.unwrap_or(0), Ordering::Relaxed);
+        self.answer_tokens.fetch_add(answer.unwrap_or(0), Ordering::Relaxed);
     }
 
     /// What both kinds of request have in common.

@@ -34,6 +34,8 @@ struct Chat {
     done: bool,
     done_reason: Option<String>,
     logprobs: Option<Vec<Token>>,
+    prompt_eval_count: Option<u64>,
+    eval_count: Option<u64>,
 }
 
 pub async fn find(http: &Http, config: &ModelConfig) -> Result<Model, Unavailable> {
@@ -65,6 +67,7 @@ fn cloud(config: &ModelConfig) -> Refusal {
 
 pub async fn chat(server: &Server, request: Request<'_>) -> Result<Reply, Failure> {
     let chat: Chat = server.http.post("api/chat", &body(server, request)).await?;
+    server.count(chat.prompt_eval_count, chat.eval_count);
     if !chat.done {
         return Err(Failure::Cut);
     }
@@ -80,6 +83,7 @@ pub async fn stream(
     body["stream"] = json!(true);
     let on_line = |line: &[u8]| {
         let Ok(chat) = serde_json::from_slice::<Chat>(line) else { return };
+        server.count(chat.prompt_eval_count, chat.eval_count);
         let part = chat.message.into_reply(chat.done_reason.as_deref(), None);
         on_text(&part.text);
         hit_limit = chat.done.then_some(part.hit_limit);

@@ -142,6 +142,7 @@ async fn complete(server: &Server, body: &Value) -> Result<Reply, Failure> {
     let texts = body["messages"].as_array().into_iter().flatten();
     let words = texts.filter_map(|turn| turn["content"].as_str()).flat_map(prose::words).count();
     let read = completion.usage["prompt_tokens"].as_u64();
+    server.count(read, completion.usage["completion_tokens"].as_u64());
     if read.is_some_and(|tokens| (SMALLEST_CONTEXT..words as u64).contains(&tokens)) {
         return Err(Failure::TooLong);
     }
