@@ -66,7 +66,7 @@ pub fn names(text: &str) -> impl Iterator<Item = &str> {
 
 /// The first sentences of an answer, tidied; nothing if they are degenerate.
 pub fn statement(answer: &str, sentences: usize) -> Option<String> {
-    let line = answer.trim().lines().next()?.trim_start_matches(['-', '*', ' ']);
+    let line = answer.trim().lines().next()?.trim_start_matches(['-', '+', '*', ' ']);
     let line = line.strip_prefix('"').map_or(line, |quoted| quoted.trim_end_matches('"'));
     let is_end = |&(at, _): &(usize, &str)| !["e.g", "i.e"].iter().any(|s| line[..at].ends_with(s));
     let end = line.match_indices(". ").filter(is_end).nth(sentences - 1);

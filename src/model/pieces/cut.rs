@@ -141,7 +141,7 @@ fn seams(source: &Source<'_>, rows: &[Row<'_>]) -> Vec<Seam> {
             let is_within = function.is_some() && function == source.function_at(row.line);
             seams[index + 1] = if is_within { Seam::Statement(1) } else { Seam::BetweenFunctions };
         } else if row.sign != Sign::Added || leads_in(&row.text) {
-            seams[index] = std::mem::replace(&mut seams[index + 1], Seam::Tear);
+            seams[index] = seams[index].min(std::mem::replace(&mut seams[index + 1], Seam::Tear));
         }
     }
     seams

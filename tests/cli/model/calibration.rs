@@ -22,7 +22,7 @@ fn labels(set: PairSet) -> Vec<Label> {
     let label = |pair: &str| {
         let head: Vec<_> = pair.lines().next().unwrap().split(" | ").collect();
         let marked =
-            |mark| pair.lines().find_map(|line| line.strip_prefix(mark)).unwrap().trim().to_owned();
+            |mark| pair.lines().find_map(|line| line.strip_prefix(mark)).unwrap().to_owned();
         Label {
             path: head[0].into(),
             problem: head[2].into(),
@@ -39,19 +39,13 @@ impl Scene {
         let (label, line) = (label.clone(), line.to_owned());
         let other = if line == label.bug { &label.correction } else { &label.bug }.clone();
         self.model.script(move |call| {
-            let count = |text: &str| {
-                let piece = call.prompt.split("\n\n").next().unwrap().lines();
-                piece
-                    .filter(|row| {
-                        !row.starts_with('-') && row.trim_start_matches('+').trim() == text
-                    })
-                    .count()
+            let shows = |code: &str| {
+                let code = if label.path.ends_with(".py") { code } else { code.trim() };
+                let mut rows = call.prompt.split("\n\n").next().unwrap().lines();
+                rows.any(|row| row.trim_start_matches('+') == code)
             };
             match call.question {
-                _ if !call.prompt.starts_with(&label.path)
-                    || count(&line) == 0
-                    || count(&other) > 0 =>
-                {
+                _ if !call.prompt.starts_with(&label.path) || !shows(&line) || shows(&other) => {
                     None
                 }
                 Question::Gate | Question::SecondLook => Some(Answer::Yes(sureness)),
