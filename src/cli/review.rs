@@ -9,6 +9,7 @@ use crate::config::policy::Policy;
 use crate::config::{self, Config};
 use crate::finding::Severity;
 use crate::git::Repo;
+use crate::graph::{Source, State};
 use crate::model::{Reader, Unavailable};
 use crate::report::{self, Wording};
 use crate::review::{Checked, Context, ModelUse, Review};
@@ -24,6 +25,9 @@ pub struct Args {
     /// The change's last commit [default: the current branch and its uncommitted edits]
     #[arg(long, value_name = "REV")]
     head: Option<String>,
+    /// Another repository in which to look for routes, topics and variables that the change gives up
+    #[arg(long = "sibling", value_name = "DIR")]
+    siblings: Vec<PathBuf>,
     /// Run the checks alone
     #[arg(long)]
     no_model: bool,
@@ -67,7 +71,8 @@ pub async fn run(args: Args, config: Config) -> Result<ExitCode> {
         }
         change = load()?;
     }
-    let checked = Checked::new(&change, context);
+    let siblings = Source::local(&args.siblings, &State::WorkTree, &cache_dir)?;
+    let checked = Checked::with_siblings(&change, context, &|| Ok(siblings.clone()));
     let mut review = checked.without_model(ModelUse::Off);
     if config.model.enabled && !args.no_model && review.files.iter().any(|file| file.pieces > 0) {
         review = with_model(&checked, context, &wording).await?;

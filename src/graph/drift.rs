@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::facts::{Constant, ConstantKind};
 use super::review::{Seen, with_places};
-use super::sides::{Changed, Sides, Surroundings};
+use super::sides::{Changed, Siblings, Sides};
 use super::source::Source;
 use super::view::{Naming, View};
 use super::words::words;
@@ -194,7 +194,13 @@ fn left_behind(
     })
 }
 
-pub fn check(shifts: &[Shift], change: &Change, around: Surroundings<'_>, seen: &mut Seen) {
+pub fn check(
+    shifts: &[Shift],
+    change: &Change,
+    siblings: Siblings<'_>,
+    defaults: &PolicyFile,
+    seen: &mut Seen,
+) {
     if shifts.is_empty() {
         return;
     }
@@ -204,7 +210,7 @@ pub fn check(shifts: &[Shift], change: &Change, around: Surroundings<'_>, seen: 
             shifts.iter().map(|it| it.old.value.clone()).collect::<BTreeSet<_>>(),
         )
     };
-    let siblings = match (around.siblings)() {
+    let siblings = match siblings() {
         Ok(siblings) if siblings.is_empty() => return seen.notes.push(about("graph.no-siblings")),
         Ok(siblings) => siblings,
         // The cause may name a repository that the review's readers must not learn of.
@@ -216,7 +222,7 @@ pub fn check(shifts: &[Shift], change: &Change, around: Surroundings<'_>, seen: 
     let (mut places, mut checked, mut unchecked) =
         (vec![Vec::new(); shifts.len()], Vec::new(), Vec::new());
     for sibling in &siblings {
-        let found = left_behind(sibling, shifts, around.defaults)
+        let found = left_behind(sibling, shifts, defaults)
             .inspect_err(|error| tracing::warn!("cannot read {}: {error:#}", sibling.name));
         let (found, is_whole) = found.unwrap_or_default();
         places.iter_mut().zip(found).for_each(|(all, found)| all.extend(found));

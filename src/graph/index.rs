@@ -196,6 +196,10 @@ impl Index {
         &self.repo
     }
 
+    pub fn denied_paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter(|(_, file)| file.is_denied()).map(|(path, _)| path)
+    }
+
     pub fn deny(&self) -> &Globs {
         &self.deny
     }

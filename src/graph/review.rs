@@ -1,6 +1,6 @@
 //! What a review learns from the code around a change.
 
-use super::sides::{Surroundings, Trees, compare};
+use super::sides::{Siblings, Surroundings, Trees, compare};
 use super::{broken, drift};
 use crate::change::{Change, FileChange};
 use crate::checks::Rule;
@@ -22,20 +22,21 @@ pub fn review(
     change: &Change,
     trees: Trees<'_>,
     around: Surroundings<'_>,
+    siblings: Siblings<'_>,
     is_enabled: &dyn Fn(&str) -> bool,
 ) -> Seen {
-    let [callers, siblings] = [super::BROKEN_CALLER.id, super::CROSS_REPO_DRIFT.id].map(is_enabled);
-    if !callers && !siblings {
+    let [callers, drift] = [super::BROKEN_CALLER.id, super::CROSS_REPO_DRIFT.id].map(is_enabled);
+    if !callers && !drift {
         return Seen::default();
     }
     let compared = compare(change, trees, around, |sides| {
-        (callers.then(|| broken::check(sides)), siblings.then(|| drift::shifts(sides)))
+        (callers.then(|| broken::check(sides)), drift.then(|| drift::shifts(sides)))
     });
     match compared {
         Ok(None) => Seen::default(),
         Ok(Some(((seen, shifts), aftermath))) => {
             let mut seen = seen.unwrap_or_default();
-            drift::check(&shifts.unwrap_or_default(), change, around, &mut seen);
+            drift::check(&shifts.unwrap_or_default(), change, siblings, around.defaults, &mut seen);
             if aftermath.is_spent {
                 seen.gap(Message::new("graph.cold"));
             }

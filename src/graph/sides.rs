@@ -29,12 +29,11 @@ pub struct Surroundings<'a> {
     pub defaults: &'a PolicyFile,
     /// It may be missing or read-only.
     pub cache_dir: &'a Path,
-    pub siblings: Siblings<'a>,
 }
 
 /// Gives the other repositories that every reader of the review may see. It is asked only when a
 /// shared constant changes.
-pub type Siblings<'a> = &'a (dyn Fn() -> Result<Vec<Source>> + Sync);
+pub type Siblings<'a> = &'a dyn Fn() -> Result<Vec<Source>>;
 
 /// The trees that the checks have already made, by path.
 pub type Trees<'t> = &'t dyn Fn(&str) -> Option<&'t Parsed>;

@@ -5,21 +5,33 @@ use super::file::CheckedFile;
 use super::history::GitHistory;
 use super::{Context, ModelUse, Review, filter};
 use crate::change::{Change, Skip, Text};
-use crate::config::policy::Policy;
+
 use crate::finding::{Finding, Message, Side};
 use crate::git::Content;
-use crate::model::{FileReading, OnProgress, Reader, Reading};
-use crate::{audit, deps, secrets, team};
+use crate::model::{FileReading, Input, OnProgress, Reader, Reading};
+use crate::syntax::Parsed;
+use crate::{audit, deps, graph, secrets, team};
 
 /// A change after the checks have read it, and before the model has.
 pub struct Checked<'a> {
-    policy: &'a Policy,
+    change: &'a Change,
+    context: Context<'a>,
     files: Vec<CheckedFile<'a>>,
     notes: Vec<Message>,
+    /// Uses of the changed code elsewhere could not all be checked.
+    has_gap_around: bool,
 }
 
 impl<'a> Checked<'a> {
     pub fn new(change: &'a Change, context: Context<'a>) -> Self {
+        Self::with_siblings(change, context, &|| Ok(Vec::new()))
+    }
+
+    pub fn with_siblings(
+        change: &'a Change,
+        context: Context<'a>,
+        siblings: graph::Siblings<'_>,
+    ) -> Self {
         let policy = context.policy;
         let history = GitHistory::new(context.repo, change, context.cache_dir);
         let team_rules = team::Rules::new(&policy.rules);
@@ -33,9 +45,27 @@ impl<'a> Checked<'a> {
             files.iter_mut().for_each(|file| file.is_for_model = false);
         }
         let notes = [policy.faults.clone(), team_rules.notes].concat();
-        let mut checked = Self { policy, files, notes };
+        let mut checked = Self { change, context, files, notes, has_gap_around: false };
         checked.check_dependencies(change, context);
+        let is_enabled = |rule: &str| !policy.disable.iter().any(|id| id == rule);
+        let seen = graph::review(
+            change,
+            &|path| checked.tree(path),
+            context.surroundings(),
+            siblings,
+            &is_enabled,
+        );
+        checked.has_gap_around = seen.has_gap;
+        checked.add(seen.findings, seen.notes);
         checked
+    }
+
+    fn position(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| file.entry.file.path.as_str().cmp(path)).ok()
+    }
+
+    fn tree(&self, path: &str) -> Option<&Parsed> {
+        self.files[self.position(path)?].tree()
     }
 
     fn check_dependencies(&mut self, change: &Change, context: Context<'_>) {
@@ -70,8 +100,7 @@ impl<'a> Checked<'a> {
 
     /// Nothing for a file that the policy ignores.
     fn file_mut(&mut self, path: &str) -> Option<&mut CheckedFile<'a>> {
-        let index =
-            self.files.binary_search_by(|file| file.entry.file.path.as_str().cmp(path)).ok()?;
+        let index = self.position(path)?;
         Some(&mut self.files[index]).filter(|file| file.skip != Some(Skip::Ignored))
     }
 
@@ -88,8 +117,12 @@ impl<'a> Checked<'a> {
     ) -> Review {
         let is_wanted =
             |file: &CheckedFile<'_>| only.is_none_or(|paths| paths.contains(&file.entry.file.path));
-        let inputs: Vec<_> =
-            self.files.iter().map(|file| file.model_input().filter(|_| is_wanted(file))).collect();
+        let callees =
+            graph::callees(self.change, &|path| self.tree(path), self.context.surroundings());
+        let inputs = self.files.iter().map(|file| file.model_input().filter(|_| is_wanted(file)));
+        let inputs: Vec<_> = inputs
+            .map(|input| input.map(|it| Input { callees: callees.get(&it.file.path), ..it }))
+            .collect();
         let mut reading =
             reader.read(&inputs.iter().flatten().copied().collect::<Vec<_>>(), progress).await;
         let mut read = std::mem::take(&mut reading.files).into_iter();
@@ -106,13 +139,16 @@ impl<'a> Checked<'a> {
         let (mut files, mut findings) = (Vec::new(), Vec::new());
         for (file, read) in self.files.iter().zip(by_file) {
             let mut row = file.row(&model, read.as_ref(), reading.summaries_only);
+            if self.has_gap_around {
+                file.account_for_surroundings(&mut row);
+            }
             let found = file
                 .findings
                 .iter()
                 .cloned()
                 .chain(read.into_iter().flat_map(|read| read.findings));
             let allowed =
-                found.filter(|finding| self.policy.allows(&finding.rule, finding.severity));
+                found.filter(|finding| self.context.policy.allows(&finding.rule, finding.severity));
             findings.extend(filter::vet(&file.entry.file, allowed.collect(), &mut row));
             files.push(row);
         }

@@ -3,6 +3,7 @@ use std::path::Path;
 use crate::config::Config;
 use crate::config::policy::Policy;
 use crate::git::Repo;
+use crate::graph::Surroundings;
 use crate::model::Guidance;
 use crate::report::Wording;
 
@@ -16,7 +17,12 @@ pub struct Context<'a> {
     pub cache_dir: &'a Path,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub(super) fn surroundings(&self) -> Surroundings<'a> {
+        let (deny, defaults) = (&self.policy.access.deny, &self.config.policy);
+        Surroundings { repo: self.repo, deny, defaults, cache_dir: self.cache_dir }
+    }
+
     /// What the model is told for the whole review.
     pub fn guidance(&self, wording: &Wording) -> Guidance {
         Guidance { language: wording.language_name(), guide: self.policy.guide.clone() }

@@ -2,7 +2,7 @@
 
 use super::file::CheckedFile;
 use super::{ChecksUse, FileRow, FileStatus, ModelUse};
-use crate::change::{Entry, Skip};
+use crate::change::{Entry, Skip, is_documentation};
 use crate::finding::{Message, Side};
 use crate::model::{self, FileReading};
 use crate::syntax::{self, Unparsed};
@@ -91,6 +91,17 @@ impl CheckedFile<'_> {
                 None
             }
         };
+    }
+
+    /// A note of the review says what was not read around the change.
+    pub fn account_for_surroundings(&self, row: &mut FileRow) {
+        if matches!(self.skip, None | Some(Skip::Deleted))
+            && !row.has_gap
+            && !is_documentation(&row.path)
+        {
+            row.reason = Some(Message::new("graph.row"));
+            (row.status, row.has_gap) = (FileStatus::Partial, true);
+        }
     }
 
     fn account_for_checks(&self, row: &mut FileRow) {
