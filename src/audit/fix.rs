@@ -24,7 +24,7 @@ impl Audit {
             by_component.entry(finding.component).or_default().push(finding);
         }
         let (mut by_file, mut highest) = (BTreeMap::<_, Vec<_>>::new(), "");
-        let (mut raised, mut commands, mut left) = (Vec::new(), BTreeSet::new(), Vec::new());
+        let (mut raised, mut commands, mut left) = (Vec::new(), Vec::new(), Vec::new());
         for (position, findings) in by_component {
             let component = &self.snapshot.inventory.components[position];
             let release = &component.release;
@@ -57,7 +57,9 @@ impl Audit {
             raised.push(about("audit.fix.raised").code("fixed", fixed).codes("paths", paths));
             for declaration in &component.declarations {
                 by_file.entry(&declaration.path).or_default().push((declaration, fixed));
-                commands.insert(&declaration.refresh);
+                if !commands.contains(&declaration.refresh) {
+                    commands.push(declaration.refresh.clone());
+                }
             }
         }
         if raised.is_empty() {
@@ -74,15 +76,6 @@ impl Audit {
         if files.is_empty() {
             raised = vec![Message::new("audit.fix.already").code("name", package)];
         }
-        let commands = commands.into_iter().map(|refresh| match refresh {
-            Some((command, folder)) if folder.is_empty() => {
-                Message::new("audit.fix.refresh").code("command", command)
-            }
-            Some((command, folder)) => {
-                Message::new("audit.fix.refresh").code("command", command).code("folder", folder)
-            }
-            None => Message::new("audit.fix.no-lock"),
-        });
         let left = left.into_iter().map(|why| Message::new("audit.fix.left").message("why", why));
         Ok(Fix {
             files,

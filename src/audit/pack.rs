@@ -115,9 +115,8 @@ pub fn timeline(dir: &Path) -> Result<Timeline> {
 }
 
 pub fn verify(dir: &Path) -> Result<Verdict> {
-    let mut present = names_in(dir).with_context(|| {
-        format!("cannot read {}; name the folder that `audit` wrote", dir.display())
-    })?;
+    let mut present = names_in(dir)
+        .with_context(|| format!("{} is no evidence pack that `audit` wrote", dir.display()))?;
     let mut manifest = Vec::new();
     let Some(file) = open(dir, MANIFEST)? else {
         return Ok(Verdict {

@@ -18,8 +18,13 @@ pub enum Node<'a> {
     Flag(bool),
     Text(Cow<'a, str>),
     List(Vec<Node<'a>>),
-    Table(Vec<(Node<'a>, Node<'a>)>),
+    Table(Vec<(Key<'a>, Node<'a>)>),
 }
+
+/// TOML lends a key only when it is asked for a string.
+#[derive(Debug, serde::Deserialize)]
+#[serde(transparent)]
+pub struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl<'a> Node<'a> {
     pub fn json(source: Source<'a>) -> Result<Self, Message> {
@@ -87,7 +92,7 @@ impl<'a> Node<'a> {
 
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = (&str, &Self)> {
         let entries = if let Self::Table(entries) = self { entries.as_slice() } else { &[] };
-        entries.iter().map(|(key, value)| (key.str(), value))
+        entries.iter().map(|(key, value)| (key.0.as_ref(), value))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {

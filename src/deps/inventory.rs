@@ -230,7 +230,7 @@ impl Builder<'_> {
             }
         }
         let tells_all =
-            manifest.is_locked() || manifest.ecosystem() == Ecosystem::Go || roots.is_empty();
+            manifest.is_locked() || manifest.file.listing.is_exhaustive || roots.is_empty();
         let gap = (!tells_all).then(|| Message::new("deps.file.no-lock"));
         self.record(&manifest.file, entries, roots, gap);
     }

@@ -16,6 +16,8 @@ pub struct Listing {
     pub name: Option<String>,
     pub version: Option<String>,
     pub requirements: Vec<Requirement>,
+    /// A manifest that lists the dependencies of its dependencies too.
+    pub is_exhaustive: bool,
     /// Values that versions refer to by name.
     pub variables: HashMap<String, Literal>,
     /// The name of the manifest that this one inherits from, and the way to it.

@@ -2,7 +2,7 @@
 
 use super::manifest::{Manifest, Wanted};
 use super::source::Literal;
-use super::{Ecosystem, version};
+use super::{Ecosystem, paths, version};
 use crate::change::Text;
 use crate::finding::Message;
 
@@ -11,8 +11,8 @@ use crate::finding::Message;
 pub struct Declaration {
     /// Of the file that spells out the range, which may be the workspace's.
     pub path: String,
-    /// The command that brings the lock file in line, and the folder to run it in.
-    pub refresh: Option<(String, String)>,
+    /// Says which command brings the lock file in line.
+    pub refresh: Message,
     ecosystem: Ecosystem,
     range: Literal,
     /// The range is a variable that other packages use too.
@@ -21,26 +21,43 @@ pub struct Declaration {
 
 impl Declaration {
     pub(super) fn new(manifest: &Manifest, wanted: &Wanted<'_>, is_shared: bool) -> Self {
-        let file = manifest.locks.first().unwrap_or(&manifest.file);
-        // Someone will paste this into a shell.
-        let word = |text: &str| {
-            let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "@/._:+-".contains(c));
-            if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-        };
-        let fill = |part: &str| match part {
-            "{name}" => word(wanted.name),
-            "{file}" => word(super::paths::file_name(&file.path)),
-            _ => part.to_owned(),
-        };
-        let command = file.format.refresh.split(' ').map(fill).collect::<Vec<_>>().join(" ");
         Self {
             path: wanted.written_in.path.clone(),
-            refresh: (!command.is_empty()).then(|| (command, file.folder().to_owned())),
+            refresh: refresh(manifest, wanted),
             ecosystem: manifest.ecosystem(),
             range: wanted.range.clone(),
             is_shared,
         }
     }
+}
+
+fn refresh(manifest: &Manifest, wanted: &Wanted<'_>) -> Message {
+    let file = manifest.locks.first().unwrap_or(&manifest.file);
+    let is_compiled = file.format.ecosystem == Ecosystem::PyPI && file.listing.is_exhaustive;
+    let template = match () {
+        () if !is_compiled => file.format.refresh,
+        () if wanted.own.hashes.is_empty() => "pip-compile --output-file {file}",
+        () => "pip-compile --generate-hashes --no-reuse-hashes --output-file {file}",
+    };
+    // Someone will paste this into a shell.
+    let word = |text: &str| {
+        let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "@/._:+-".contains(c));
+        if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    };
+    let fill = |part: &str| match part {
+        "{name}" => word(wanted.name),
+        "{file}" => word(paths::file_name(&file.path)),
+        _ => part.to_owned(),
+    };
+    let key = match () {
+        () if template.is_empty() => return Message::new("deps.refresh.nothing"),
+        () if is_compiled || !manifest.locks.is_empty() => "deps.refresh.lock",
+        () => "deps.refresh.install",
+    };
+    let command = template.split(' ').map(fill).collect::<Vec<_>>().join(" ");
+    Message::new(key)
+        .code("command", command)
+        .codes("folder", Some(file.folder()).filter(|folder| !folder.is_empty()))
 }
 
 /// `content` is that of the one file in which all the declarations are, each with its new minimum.
@@ -113,8 +130,9 @@ fn raised(declaration: &Declaration, minimum: &str) -> Option<String> {
             let prefix = if clause.version.starts_with('v') { "v" } else { "" };
             format!("{before}{operator}{prefix}{minimum}{}", &range[clause.span.end..])
         }
+        // It asks for more already.
         None if version::clauses(range).any(|clause| !clause.operator.contains(['<', '!'])) => {
-            range.to_owned()
+            return Some(range.to_owned());
         }
         None => match (ecosystem, range) {
             (Ecosystem::RubyGems, "") => format!(", \">= {minimum}\""),

@@ -79,6 +79,7 @@ fn manifest(source: Source<'_>) -> Result<Listing, Message> {
         listing.gaps.push(Message::new("deps.file.old-go"));
     }
     listing.requirements.extend(forks);
+    listing.is_exhaustive = true;
     Ok(listing)
 }
 

@@ -36,7 +36,7 @@ pub const LOCK: Format = Format {
     names: &["*gradle.lockfile"],
     kind: Kind::Lock,
     parse: lock,
-    refresh: "./gradlew dependencies --update-locks {name}",
+    refresh: "gradle dependencies --update-locks {name}",
     ..SCRIPT
 };
 

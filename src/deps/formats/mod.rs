@@ -81,7 +81,7 @@ pub struct Format {
     pub ecosystem: Ecosystem,
     pub kind: Kind,
     pub parse: fn(Source<'_>) -> Result<Listing, Message>,
-    /// Brings the lock file in line with the manifest, for `{name}` at `{version}`.
+    /// Brings the lock file in line with the manifest, for `{name}` in `{file}`.
     pub refresh: &'static str,
 }
 

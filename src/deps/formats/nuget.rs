@@ -81,7 +81,7 @@ fn packages_config(source: Source<'_>) -> Result<Listing, Message> {
         Some(Requirement::new(source, node.attribute("id")?, node.attribute("version")?, role))
     };
     let requirements = xml::children(document.root_element(), "package").filter_map(requirement);
-    Ok(Listing { requirements: requirements.collect(), ..Listing::default() })
+    Ok(Listing { requirements: requirements.collect(), is_exhaustive: true, ..Listing::default() })
 }
 
 fn lock(source: Source<'_>) -> Result<Listing, Message> {

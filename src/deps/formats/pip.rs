@@ -51,6 +51,9 @@ fn requirements(source: Source<'_>) -> Result<Listing, Message> {
             last.hashes.extend(options.split_whitespace().filter_map(Hash::from_hex));
         }
     }
+    // Compilers say what each package is there for, and with hashes pip installs nothing unlisted.
+    listing.is_exhaustive = source.text().contains("# via")
+        || listing.requirements.iter().any(|requirement| !requirement.hashes.is_empty());
     Ok(listing)
 }
 

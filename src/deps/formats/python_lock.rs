@@ -10,7 +10,7 @@ use crate::deps::{Ecosystem, Origin};
 use crate::finding::Message;
 
 pub const UV: Format = Format {
-    names: &["uv.lock"],
+    names: &["uv.lock", "*.py.lock"],
     manager: "uv",
     kind: Kind::Lock,
     parse: uv,

@@ -46,18 +46,23 @@ impl Popular {
 
     /// The most popular package that this name may be a slip for.
     pub fn meant_by(&self, name: &str) -> Option<&'static str> {
-        let mut name = self.ecosystem.normalize(name).to_lowercase();
+        let name = self.ecosystem.normalize(name).to_lowercase();
+        let mut spellings = vec![name.clone()];
         if self.ecosystem == Ecosystem::Cargo {
             // crates.io takes the two for one character.
-            name = name.replace('_', "-");
+            spellings.extend([name.replace('_', "-"), name.replace('-', "_")]);
         }
-        if !(1..LONGEST).contains(&name.len()) || self.known.contains(name.as_str()) {
+        if !(1..LONGEST).contains(&name.len())
+            || spellings.iter().any(|own| self.known.contains(own.as_str()))
+        {
             return None;
         }
         let keys = (name.len() - 1..=name.len() + 1)
             .flat_map(|length| ends(&name).map(move |(is_first, byte)| (length, is_first, byte)));
         let near = keys.filter_map(|key| self.by_end.get(&key)).flatten();
-        near.filter(|(_, popular)| self.is_slip(&name, popular)).min().map(|(_, popular)| *popular)
+        let meant =
+            near.filter(|(_, popular)| spellings.iter().any(|own| self.is_slip(own, popular)));
+        meant.min().map(|(_, popular)| *popular)
     }
 
     fn is_slip(&self, name: &str, popular: &str) -> bool {

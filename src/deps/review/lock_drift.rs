@@ -5,6 +5,7 @@ use super::remark::Remark;
 use super::sides::{Edit, Sides, old_path};
 use crate::change::FileChange;
 use crate::checks::Rule;
+use crate::deps::listing::Role;
 use crate::deps::manifest::{Manifest, Wanted};
 use crate::deps::shelf::File;
 use crate::deps::{Ecosystem, Origin};
@@ -87,7 +88,7 @@ fn remark<'a>(
 fn drifts(manifest: &Manifest) -> Vec<Drift<'_>> {
     let (mut drifts, mut agreed) = (Vec::new(), HashSet::new());
     let is_locked = |wanted: &Wanted<'_>| {
-        wanted.own.is_installed()
+        (wanted.own.is_installed() || wanted.own.role == Role::Shared)
             && *wanted.origin != Origin::Local
             && !manifest.is_overridden(wanted.name)
     };
@@ -114,20 +115,33 @@ fn disagreement(manifest: &Manifest, lock: &File, wanted: &Wanted<'_>) -> Option
     {
         return None;
     }
+    if wanted.own.role == Role::Shared {
+        let is_used =
+            || lock.listing.projects.iter().any(|own| own.dependencies.contains_key(wanted.name));
+        return outside(manifest, lock, wanted).filter(|_| is_used());
+    }
     if record.map_or(locked.is_empty(), |record| record.is_none()) {
         return (!wanted.own.is_conditional).then(|| Message::new("deps.lock-drift.missing"));
     }
-    let range =
-        |key: &str| Message::new(key).code("range", wanted.range.text.replace(['"', '\''], ""));
-    if let Some(&position) = locked.last().filter(|_| manifest.fitting(lock, wanted).is_empty()) {
-        let package = &lock.listing.packages[position];
-        let outside = range("deps.lock-drift.outside").code("version", &package.version);
-        return (wanted.origin.is_registry() && package.origin.is_registry()).then_some(outside);
-    }
-    let recorded = record.flatten()?.range.as_ref().filter(|_| wanted.own.inherits.is_none())?;
-    let is_reworded =
-        !recorded.is_empty() && !wanted.range.text.is_empty() && *recorded != wanted.range.text;
-    is_reworded.then(|| range("deps.lock-drift.reworded").code("recorded", recorded))
+    outside(manifest, lock, wanted).or_else(|| {
+        let recorded =
+            record.flatten()?.range.as_ref().filter(|_| wanted.own.inherits.is_none())?;
+        let range = &wanted.range.text;
+        let reworded = Message::new("deps.lock-drift.reworded").code("range", range);
+        (!recorded.is_empty() && !range.is_empty() && recorded != range)
+            .then(|| reworded.code("recorded", recorded))
+    })
+}
+
+fn outside(manifest: &Manifest, lock: &File, wanted: &Wanted<'_>) -> Option<Message> {
+    let package = &lock.listing.packages[*manifest.locked(lock, wanted).last()?];
+    let is_comparable = wanted.origin.is_registry() && package.origin.is_registry();
+    (is_comparable && manifest.fitting(lock, wanted).is_empty()).then(|| {
+        let range = wanted.range.text.replace(['"', '\''], "");
+        Message::new("deps.lock-drift.outside")
+            .code("range", range)
+            .code("version", &package.version)
+    })
 }
 
 fn left_behind<'a>(edit: &Edit<'a>, old: &Manifest, new: &Manifest) -> Vec<Remark<'a>> {

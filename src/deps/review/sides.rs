@@ -47,6 +47,10 @@ pub fn old_path(file: &FileChange) -> &str {
     file.renamed_from.as_deref().unwrap_or(&file.path)
 }
 
+fn is_set_aside(path: &str) -> bool {
+    change::is_vendored(path) || path.split('/').any(|step| SAMPLE_FOLDERS.contains(&step))
+}
+
 fn has_new_text(file: &FileChange) -> bool {
     file.kind != ChangeKind::Deleted && !file.hunks.is_empty()
 }
@@ -75,12 +79,17 @@ impl<'a> Sides<'a> {
     }
 
     /// The changed files that belong to the project itself.
-    pub fn files(&self) -> impl Iterator<Item = &'a FileChange> + use<'a> {
-        let is_sample = |path: &str| path.split('/').any(|step| SAMPLE_FOLDERS.contains(&step));
+    pub fn files(&self) -> impl Iterator<Item = &'a FileChange> {
         let files = self.change.entries.iter().map(|entry| &entry.file);
-        files.filter(move |file| {
-            has_new_text(file) && !change::is_vendored(&file.path) && !is_sample(&file.path)
+        files.filter(|file| {
+            has_new_text(file) && (!is_set_aside(&file.path) || self.is_member(&file.path))
         })
+    }
+
+    /// A workspace installs its members, whatever their folders are called.
+    fn is_member(&self, path: &str) -> bool {
+        let locks = self.new.get(path).map(|file| Manifest::new(&self.new, &file).locks);
+        locks.iter().flatten().any(|lock| !is_set_aside(&lock.path))
     }
 
     fn edit(&self, change: &'a FileChange) -> Option<Edit<'a>> {
