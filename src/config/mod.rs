@@ -1,6 +1,7 @@
 //! The operator's settings.
 
 mod audit;
+mod environment;
 mod forge;
 mod index;
 mod model;
@@ -21,6 +22,9 @@ pub use places::{cache_dir, default_path};
 pub use secret::value_or_file;
 use serde::Deserialize;
 pub use server::*;
+
+use toml::Table;
+use toml_file::Fault;
 
 use crate::change::Text;
 
@@ -49,18 +53,42 @@ pub struct WordingConfig {
 }
 
 impl Config {
-    /// From the named file, else from the one that `setup` writes, else the defaults.
+    /// From the named file, else from the one that `setup` writes, with the environment's settings on top.
     pub fn find(named: Option<&Path>) -> Result<Self> {
         let usual = default_path();
-        named.or(usual.exists().then_some(&usual)).map_or_else(|| Ok(Self::default()), Self::load)
+        Self::read(named.or(usual.exists().then_some(&usual)), environment::settings()?)
     }
 
+    /// The file alone.
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path)
-            .map_err(|error| anyhow!("{error}; pass a readable file with --config"))
-            .with_context(|| format!("cannot read the settings in {}", path.display()))?;
-        let config = toml_file::parse(&Text::decode(&bytes))
-            .map_err(|fault| anyhow!("{}:{}: {}", path.display(), fault.line, fault.explanation))?;
-        Ok(Self { path: Some(path.to_owned()), ..config })
+        Self::read(Some(path), Table::new())
     }
+
+    fn read(path: Option<&Path>, variables: Table) -> Result<Self> {
+        let text = path.map(read_text).transpose()?.unwrap_or_default();
+        let in_file = |fault: Fault| {
+            anyhow!(
+                "{}:{}: {}",
+                path.unwrap_or(Path::new("")).display(),
+                fault.line,
+                fault.explanation
+            )
+        };
+        let settings = environment::overlaid(toml_file::parse(&text).map_err(in_file)?, variables);
+        // The merged settings have no lines, so the file alone is asked where the fault is.
+        let config = environment::parse(&settings).map_err(|fault| {
+            match toml_file::parse::<Self>(&text) {
+                Err(own) => in_file(own),
+                Ok(_) => anyhow!("the PROOFMARK_ variables are incomplete: {}", fault.explanation),
+            }
+        })?;
+        Ok(Self { path: path.map(Path::to_owned), ..config })
+    }
+}
+
+fn read_text(path: &Path) -> Result<Text> {
+    let bytes = std::fs::read(path)
+        .map_err(|error| anyhow!("{error}; pass a readable file with --config"))
+        .with_context(|| format!("cannot read the settings in {}", path.display()))?;
+    Ok(Text::decode(&bytes))
 }

@@ -90,3 +90,48 @@ fn fail_on_sets_the_exit_status() {
     assert_eq!(status(&["--fail-on", "warning"]), Some(1));
     assert_eq!(status(&["--fail-on", "note"]), Some(1));
 }
+
+#[test]
+fn variables_override_the_settings_file() {
+    let checkout = Checkout::with_change(&[], &[("a.py", MISTAKE)]);
+    let config = checkout.config("[forge]\ntoken = \"a\"\n[policy]\nmin_severity = \"error\"\n");
+    let run = |variables: &[(&str, &str)]| {
+        let mut command = checkout.proofmark();
+        command.args(["review", "--fail-on", "note", "--config", &config]);
+        command.envs([
+            ("PROOFMARK_FORGE_URL", "http://127.0.0.1:1"),
+            ("PROOFMARK_MODEL_ENABLED", "false"),
+        ]);
+        let output = command.envs(variables.iter().copied()).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+    };
+    let lower = ("PROOFMARK_POLICY_MIN_SEVERITY", "note");
+    assert_eq!(
+        run(&[("PROOFMARK_FORGE_TOKEN", "1234"), ("PROOFMARK_MODEL_URL", "")]),
+        (0, String::new())
+    );
+    assert_eq!(run(&[lower]).0, 1);
+    assert_eq!(run(&[lower, ("PROOFMARK_POLICY_IGNORE", "[\"*.py\"]")]).0, 0);
+    let expected = "proofmark: PROOFMARK_MODEL_NAM: unknown key `nam`; did you mean `name`?\n";
+    assert_eq!(run(&[("PROOFMARK_MODEL_NAM", "x")]), (2, expected.to_owned()));
+}
+
+#[test]
+fn the_example_settings_are_valid_with_every_key_set() {
+    let checkout = Checkout::with_change(&[], &[]);
+    let example = include_str!("../../../config.example.toml");
+    let is_setting =
+        |line: &&str| line.split_once(" = ").is_some_and(|(key, _)| !key.contains(' '));
+    let all: Vec<_> = example
+        .lines()
+        .map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line))
+        .collect();
+    for settings in
+        [example.to_owned(), all.join("\n").replace("dir = \"/etc/proofmark/wording\"", "")]
+    {
+        assert_eq!(
+            checkout.review(&["--no-model", "--config", &checkout.config(&settings)])["complete"],
+            true
+        );
+    }
+}
