@@ -2,6 +2,7 @@
 
 mod ask;
 mod audit;
+mod backup;
 mod docs;
 mod doctor;
 mod eval;
@@ -11,6 +12,7 @@ mod index;
 mod job;
 mod mcp;
 mod progress;
+mod restore;
 mod review;
 mod rules;
 mod serve;
@@ -53,6 +55,10 @@ enum Command {
     Switch(switch::Args),
     /// Show the queue, recent reviews and how comments were received
     Status(status::Args),
+    /// Copy the service's database, also while it runs
+    Backup(backup::Args),
+    /// Put a backup in the place of the service's database
+    Restore(restore::Args),
     /// List the checks, or explain one
     Rules(rules::Args),
     /// Measure how well the configured model finds bugs
@@ -95,6 +101,8 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args, config()?).await,
         Command::Switch(args) => switch::run(args, config()?).await,
         Command::Status(args) => status::run(args, config()?).await,
+        Command::Backup(args) => backup::run(args, config()?),
+        Command::Restore(args) => restore::run(args, config()?),
         Command::Rules(args) => rules::run(args),
         Command::Eval(args) => eval::run(args, config()?).await,
         Command::Ask(args) => ask::run(args, config()?).await,
