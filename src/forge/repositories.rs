@@ -1,5 +1,6 @@
 use std::fmt;
 
+use jiff::Timestamp;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -15,6 +16,8 @@ pub struct Repository {
     #[serde(rename = "full_name")]
     pub name: RepoName,
     pub default_branch: String,
+    /// Every push moves it.
+    pub updated_at: Timestamp,
     #[serde(default)]
     pub archived: bool,
     #[serde(default)]

@@ -43,6 +43,12 @@ pub struct PostedComment {
     pub user: Option<User>,
     pub path: String,
     pub body: String,
+    /// The line on the new side, or 0.
+    #[serde(default)]
+    pub position: u32,
+    /// The line on the old side, or 0.
+    #[serde(default)]
+    pub original_position: u32,
     /// Who resolved the thread.
     pub resolver: Option<User>,
 }

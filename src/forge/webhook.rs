@@ -16,6 +16,7 @@ const DRAFT_PREFIXES: [&str; 2] = ["WIP:", "[WIP]"];
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event {
     Pull { repository: i64, number: i64, action: PullAction },
+    DefaultBranchMoved { repository: i64 },
     RepositoryDeleted { repository: i64 },
     Other,
 }
@@ -48,6 +49,14 @@ impl Event {
                     action,
                 })
             }
+            b"push" => match serde_json::from_slice(body)? {
+                PushPayload { reference, repository: PushedRepository { id, default_branch } }
+                    if reference.strip_prefix("refs/heads/") == Some(&default_branch) =>
+                {
+                    Self::DefaultBranchMoved { repository: id }
+                }
+                _ => Self::Other,
+            },
             b"repository" => match serde_json::from_slice(body)? {
                 RepositoryPayload { action, repository } if action == "deleted" => {
                     Self::RepositoryDeleted { repository: repository.id }
@@ -57,6 +66,19 @@ impl Event {
             _ => Self::Other,
         })
     }
+}
+
+#[derive(Deserialize)]
+struct PushPayload {
+    #[serde(rename = "ref")]
+    reference: String,
+    repository: PushedRepository,
+}
+
+#[derive(Deserialize)]
+struct PushedRepository {
+    id: i64,
+    default_branch: String,
 }
 
 #[derive(Deserialize)]

@@ -9,6 +9,7 @@ mod catch_up;
 mod failure;
 mod folders;
 pub mod index;
+mod indexing;
 mod job;
 mod logic;
 mod looks;
@@ -23,6 +24,7 @@ mod step;
 mod tidy;
 mod trace;
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -33,7 +35,7 @@ pub use job::work;
 pub use routes::Health;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{Notify, watch};
+use tokio::sync::{Mutex, Notify, watch};
 pub use trace::trace;
 use tracing::{info, warn};
 
@@ -59,6 +61,10 @@ struct Service {
     model: watch::Sender<ModelCondition>,
     /// Brings the next catch-up forward.
     hurry: Notify,
+    /// Repositories whose default branch has moved since it was indexed.
+    pushed: watch::Sender<BTreeSet<i64>>,
+    /// Whoever holds a repository's lock may fetch into its mirror.
+    mirrors: Mutex<HashMap<i64, Arc<Mutex<()>>>>,
     metrics: Metrics,
     program: PathBuf,
 }
@@ -73,12 +79,15 @@ pub async fn serve(config: Config) -> Result<()> {
     let listener = TcpListener::bind(address).await.with_context(|| {
         format!("cannot listen on {address}; free that port, or change `listen` under [server]")
     })?;
+    let mcp = crate::mcp::router(Arc::new(config.clone()))?;
     let service = Arc::new(Service {
         store: Store::open(&config.server.data_dir)?,
         model: watch::Sender::new(ModelCondition::at_start(&config.model)),
         program: std::env::current_exe().context("cannot find this program's own file")?,
         bot: OnceLock::new(),
         hurry: Notify::new(),
+        pushed: watch::Sender::default(),
+        mirrors: Mutex::default(),
         metrics: Metrics::new(),
         config,
         forge_config,
@@ -87,7 +96,7 @@ pub async fn serve(config: Config) -> Result<()> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     tokio::select! {
-        served = axum::serve(listener, routes::router(service.clone(), secret)) => served?,
+        served = axum::serve(listener, routes::router(service.clone(), secret).merge(mcp)) => served?,
         worked = work_for_ever(&service) => worked?,
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
@@ -108,6 +117,7 @@ async fn work_for_ever(service: &Arc<Service>) -> Result<()> {
         keep_up("sending statuses", || statuses::run(service)),
         keep_up("tidying up", || tidy::run(service)),
         catch_up::run(service, bot),
+        indexing::run(service, bot),
         profile::run(service),
     );
     Ok(())

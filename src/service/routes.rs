@@ -138,6 +138,10 @@ fn note(service: &Service, event: Event) -> store::Result<()> {
             }
             Ok(())
         }
+        Event::DefaultBranchMoved { repository } => {
+            service.pushed.send_if_modified(|pushed| pushed.insert(repository));
+            Ok(())
+        }
         Event::Other => Ok(()),
     }
 }

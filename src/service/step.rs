@@ -1,22 +1,17 @@
 //! One step of a look: see how the pull request stands, and take its job one stage on.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 use tracing::info;
 
 use super::access::{self, Access};
 use super::failure::unless_refused;
-use super::job::{self, Checks, Fault, Reading, Request, Source, Subject};
+use super::job::{self, Checks, Reading, Request, Source, Subject};
 use super::logic::{Decision, Memory, Occasion, Scope, Situation, decide, plan, run_of};
 use super::{Failure, Service};
 use crate::finding::Message;
 use crate::forge::{PostedComment, PostedReview, PullRequest, Repository, ReviewState};
 use crate::forge::{StatusState, User};
 use crate::store::{Ending, Job, NewJob, PullKey, Stage, Status, Target};
-
-/// For the first fetch of a very large repository over a slow line.
-const LONGEST_CHECK: Duration = Duration::from_mins(60);
 
 pub enum Next {
     /// With a fresh view of the forge.
@@ -173,9 +168,8 @@ impl Look<'_> {
         let subject = self.subject(&memory);
         let request =
             Request::Check { subject: subject.clone(), source: self.source(), without_model };
-        let run = tokio::time::timeout(LONGEST_CHECK, job::run(self.service, &request, |_| {}));
         let Checks { pass, commits } =
-            run.await.map_err(|_| Fault::Fetch("it took more than an hour".to_owned()))??;
+            job::fetching(self.service, self.key.repository, &request).await?;
         store.set_language(self.key.repository, &pass.manners.language)?;
 
         let occasion = self.occasion(&job);

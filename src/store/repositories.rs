@@ -42,6 +42,23 @@ impl Store {
         })
     }
 
+    pub fn indexed(&self, repository: i64) -> Result<Option<Timestamp>> {
+        self.transaction(|db| {
+            db.prepare_cached(
+                "SELECT indexed FROM repositories WHERE id = ?1 AND indexed NOT NULL",
+            )?
+            .query_row([repository], |row| row.get(0).map(timestamp))
+            .optional()
+        })
+    }
+
+    pub fn set_indexed(&self, repository: i64, as_of: Timestamp) -> Result<()> {
+        self.transaction(|db| {
+            let query = "UPDATE repositories SET indexed = ?2 WHERE id = ?1";
+            db.execute(query, [repository, as_of.as_millisecond()]).map(drop)
+        })
+    }
+
     pub fn last_activity(&self, repository: i64) -> Result<Option<Timestamp>> {
         self.transaction(|db| {
             let query = "SELECT max(updated) FROM pulls WHERE repository = ?1";

@@ -3,6 +3,7 @@
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde::de::DeserializeOwned;
@@ -12,6 +13,21 @@ use tokio::process::{Child, Command};
 use super::{Event, Fault, Request};
 use crate::model::Progress;
 use crate::service::Service;
+
+/// For the first fetch of a very large repository over a slow line.
+const LONGEST_FETCH: Duration = Duration::from_mins(60);
+
+/// Runs a request that fetches, once no other fetches into the same mirror.
+pub async fn fetching<T: DeserializeOwned>(
+    service: &Service,
+    repository: i64,
+    request: &Request,
+) -> Result<T, Fault> {
+    let turn = service.mirrors.lock().await.entry(repository).or_default().clone();
+    let _turn = turn.lock().await;
+    let ended = tokio::time::timeout(LONGEST_FETCH, run(service, request, |_| {})).await;
+    ended.map_err(|_| Fault::Fetch("it took more than an hour".to_owned()))?
+}
 
 /// Dropping the future stops the child, and any Git that it has started.
 pub async fn run<T: DeserializeOwned>(

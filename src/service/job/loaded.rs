@@ -12,7 +12,8 @@ use crate::config::Config;
 use crate::config::policy::Policy;
 use crate::finding::{Finding, Message, Side};
 use crate::git::Mirror;
-use crate::review::{Context, Review};
+use crate::review::{Checked, Context, Review};
+use crate::service::index;
 use crate::service::logic::{Checkpoint, Manners, Pass, sightings};
 
 /// An earlier version that is larger counts as unknown.
@@ -43,6 +44,11 @@ impl Loaded {
         cache_dir: &'a Path,
     ) -> Context<'a> {
         Context { repo: mirror.repo(), policy: &self.policy, config, cache_dir }
+    }
+
+    pub fn check<'a>(&'a self, context: Context<'a>, subject: &Subject) -> Checked<'a> {
+        let siblings = || index::siblings(context.config, subject.repository);
+        Checked::with_siblings(&self.change, context, &siblings)
     }
 
     pub fn pass(&self, review: Review, subject: &Subject, mirror: &Mirror) -> Pass {

@@ -9,7 +9,7 @@ mod work;
 
 use std::collections::BTreeSet;
 
-pub(super) use child::run;
+pub(super) use child::{fetching, run};
 use serde::{Deserialize, Serialize};
 use url::Url;
 pub use work::work;
@@ -29,6 +29,14 @@ pub(super) enum Request {
     /// Run the checks and the model on what has been fetched.
     Read(Reading),
     Calibrate,
+    FetchDefault {
+        repository: i64,
+        url: Url,
+        branch: String,
+    },
+    Index {
+        repository: i64,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -70,7 +78,7 @@ enum Event<T> {
     End(Result<T, Fault>),
 }
 
-/// The answer to [`Request::Check`]. A reading's is a [`Pass`], and a calibration's nothing.
+/// The answer to [`Request::Check`]. A reading's is a [`Pass`], and the others have none.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Checks {
     pub pass: Pass,

@@ -13,9 +13,9 @@ use crate::config::Config;
 use crate::finding::Message;
 use crate::git::{Mirror, Remote};
 use crate::model::{self, Progress, Reader};
-use crate::review::{Checked, ModelUse};
+use crate::review::ModelUse;
 use crate::service::logic::Pass;
-use crate::service::{Folders, wording_or_english};
+use crate::service::{Folders, index, wording_or_english};
 
 pub async fn work(config: &Config) -> Result<()> {
     let mut line = String::new();
@@ -27,6 +27,13 @@ pub async fn work(config: &Config) -> Result<()> {
             say(&Event::End(check(config, &subject, &source, without_model)))
         }
         Request::Read(reading) => say(&Event::End(read(config, &reading).await)),
+        Request::FetchDefault { repository, url, branch } => {
+            say(&Event::End(index::fetch(config, repository, url, &branch).map_err(fetch_fault)))
+        }
+        Request::Index { repository } => {
+            let updated = index::update(config, repository);
+            say(&Event::End(updated.map_err(|error| Fault::Crashed(format!("{error:#}")))))
+        }
         Request::Calibrate => say(&Event::End(calibrate(config).await)),
     }
 }
@@ -68,7 +75,7 @@ fn check(
     let model = why.map_or(ModelUse::Off, |why| ModelUse::Unavailable { why });
     let cache_dir = Folders::of(config).cache(subject.repository);
     let context = loaded.context(config, &mirror, &cache_dir);
-    let review = Checked::new(&loaded.change, context).without_model(model);
+    let review = loaded.check(context, subject).without_model(model);
     Ok(Checks { pass: loaded.pass(review, subject, &mirror), commits })
 }
 
@@ -80,7 +87,7 @@ fn fetch(
 ) -> Result<Commits, Fault> {
     // Under names of our own: branches come and go, and `a` cannot stand beside `a/b`.
     let [head, base] = ["head", "base"].map(|end| format!("refs/pull/{}/{end}", source.number));
-    let default = "refs/proofmark/default";
+    let default = index::DEFAULT_BRANCH;
     let mut refspecs =
         vec![format!("{head}:{head}"), format!("refs/heads/{}:{default}", source.default_branch)];
     if source.merged_from.is_none() {
@@ -121,7 +128,7 @@ async fn read(config: &Config, reading: &Reading) -> Result<Pass, Fault> {
     let context = loaded.context(config, &mirror, &cache_dir);
     let wording = wording_or_english(config, Some(&loaded.policy.language));
     let reader = connect(config, &cache_dir).await?.with_guidance(context.guidance(&wording));
-    let checked = Checked::new(&loaded.change, context);
+    let checked = loaded.check(context, &reading.subject);
     let review = checked.with_model(&reader, reading.only.as_ref(), &report).await;
     // If the server went away half way, waiting for it is better than posting half a review.
     if !review.is_complete() {

@@ -34,6 +34,8 @@ impl Conversation {
                 user: None,
                 path: comment.path,
                 body: comment.body,
+                position: comment.line,
+                original_position: 0,
                 resolver: None,
             }));
             let posted = PostedReview {

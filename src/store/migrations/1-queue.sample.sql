@@ -1,4 +1,4 @@
-INSERT INTO repositories VALUES (7, 1000, 2000, 'de');
+INSERT INTO repositories VALUES (7, 1000, 2000, 'de', 1000);
 INSERT INTO pulls (repository, number, followed, ticket, due, noted, request, settled, outcome, updated)
 VALUES (7, 1, 1, 3, NULL, 1000, 12, '{"head":"aaaa","base":"main"}', '{"key":"status.closed","args":{}}', 2000),
        (7, 2, 1, 1, 0, 1500, NULL, NULL, NULL, 2000);

@@ -6,7 +6,9 @@ CREATE TABLE repositories (
     first_seen INTEGER NOT NULL,
     last_seen INTEGER NOT NULL,
     -- That of its policy when it was last read.
-    language TEXT
+    language TEXT,
+    -- The forge's date of its last change when it was last indexed.
+    indexed INTEGER
 ) STRICT;
 
 CREATE TABLE pulls (

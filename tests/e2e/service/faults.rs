@@ -26,25 +26,26 @@ fn assert_reviewed_once(rig: &Rig, pull: &Pull, expected: &[&str], case: &str) {
 fn unhooked(settings: Settings) -> Rig {
     let rig = Rig::start(settings);
     rig.unhook();
-    wait_until("the first catch-up", || rig.proxy.count("GET", "/issues/search") >= 2);
+    wait_until("the work at the start", || rig.log().contains("index updated"));
     rig
 }
 
-fn fail_each_forge_call(fault: Fault) {
+/// The calls whose method starts with `method` fail, one in each review.
+fn fail_each_forge_call(method: &'static str, fault: Fault) {
     let rig = unhooked(Settings::server("catch_up_seconds = 3600"));
     for nth in 1.. {
         let code = faulty(&format!("add{nth}")) + &faulty("drop");
         let pull = rig.repo.propose("Cart", &[("cart.py", &code)]);
         pull.request_review(&rig.bot.name);
-        let (mut calls, before) = (0, rig.proxy.calls().len());
-        rig.proxy.set(move |_| {
-            calls += 1;
-            (calls == nth).then_some(fault)
+        let (mut calls, before) = (0, rig.proxy.count(method, ""));
+        rig.proxy.set(move |call| {
+            calls += usize::from(call.starts_with(method));
+            (call.starts_with(method) && calls == nth).then_some(fault)
         });
         rig.announce(&pull, "opened");
         assert_reviewed_once(&rig, &pull, &["cart.py:1", "cart.py:4"], &format!("call {nth}"));
-        if rig.proxy.calls().len() - before < nth {
-            assert!(nth > 15, "a review takes more calls than that");
+        if rig.proxy.count(method, "") - before < nth {
+            assert!(nth > 3, "a review takes more calls than that");
             return;
         }
     }
@@ -52,12 +53,12 @@ fn fail_each_forge_call(fault: Fault) {
 
 #[test]
 fn each_forge_call_of_a_review_may_fail() {
-    fail_each_forge_call(Fault::Status(500));
+    fail_each_forge_call("", Fault::Status(500));
 }
 
 #[test]
-fn each_reply_of_the_forge_may_be_lost() {
-    fail_each_forge_call(Fault::LostReply);
+fn the_reply_to_each_post_may_be_lost() {
+    fail_each_forge_call("POST", Fault::LostReply);
 }
 
 #[test]

@@ -35,7 +35,8 @@ fn a_pull_request_gets_one_review_and_a_status_that_links_to_it() {
 
     let log = rig.log();
     assert_contains(&log, &format!("{}#1", rig.repo.full_name));
-    let posts = json!([pull.comments(review), review]).to_string();
+    let comments = pull.comments(review);
+    let posts: String = comments.iter().chain([review]).map(|post| text(&post["body"])).collect();
     for secret in [token, &rig.bot.token] {
         assert!(!log.contains(secret) && !posts.contains(secret));
         assert_eq!(files_holding(&rig, secret), "");

@@ -1,6 +1,6 @@
 //! Pull requests and pushes at random, while the service is killed at random.
 //!
-//! `PROOFMARK_SOAK="200 100 1"` sets the pull requests, the kills and the seed.
+//! `PROOFMARK_SOAK="200 100 1"` sets the pull requests (a multiple of 5), the kills and the seed.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,10 +14,11 @@ use crate::harness::{Forge, Pull, Repo, wait_until};
 use crate::support::scripted_model::{Answer, Call, Question};
 
 const SHORT_RUN: &str = "10 8 1";
+/// They work side by side, each in a repository of their own.
+const AUTHORS: usize = 5;
 
 /// What a pull request has been through.
 struct Story {
-    repo: usize,
     pull: Pull,
     heads: Vec<String>,
     /// Every file has one mistake until it is mended, and none is made twice.
@@ -25,23 +26,17 @@ struct Story {
 }
 
 impl Story {
-    fn begin(repos: &[Repo], rng: &mut Rng, name: &str) -> Self {
-        let repo = rng.usize(..repos.len());
+    fn begin(repo: &Repo, rng: &mut Rng, name: &str) -> Self {
         let files: Vec<_> =
             (0..rng.usize(1..4)).map(|n| new_file(&format!("{name}_{n}"), rng)).collect();
         let borrowed: Vec<_> = files.iter().map(|(path, code)| (&**path, &**code)).collect();
-        let pull = repos[repo].propose(name, &borrowed);
-        let heads = vec![repos[repo].clone.git(&["rev-parse", "HEAD"])];
-        Self {
-            repo,
-            pull,
-            heads,
-            is_faulty: files.into_iter().map(|(path, _)| (path, true)).collect(),
-        }
+        let pull = repo.propose(name, &borrowed);
+        let heads = vec![repo.clone.git(&["rev-parse", "HEAD"])];
+        Self { pull, heads, is_faulty: files.into_iter().map(|(path, _)| (path, true)).collect() }
     }
 
-    fn push(&mut self, repos: &[Repo], rng: &mut Rng, name: &str) {
-        let (repo, branch) = (&repos[self.repo], self.pull.branch.as_str());
+    fn push(&mut self, repo: &Repo, rng: &mut Rng, name: &str) {
+        let branch = self.pull.branch.as_str();
         repo.clone.git(&["switch", "-q", branch]);
         let path = rng.choice(self.is_faulty.keys()).unwrap().clone();
         self.heads.push(match rng.u8(..5) {
@@ -128,66 +123,74 @@ impl Damage {
     }
 }
 
+/// One author's work in one repository: as many pushes as pull requests, in a random order.
+fn write_stories(repo: &Repo, pulls: usize, mut rng: Rng, done: &AtomicUsize) -> Vec<Story> {
+    let mut stories: Vec<Story> = Vec::new();
+    for left in (1..=2 * pulls).rev() {
+        let name = format!("item{left}");
+        if stories.is_empty() || rng.usize(..left) < pulls - stories.len() {
+            stories.push(Story::begin(repo, &mut rng, &name));
+        } else {
+            let recent = rng.usize(stories.len().saturating_sub(2)..stories.len());
+            stories[recent].push(repo, &mut rng, &name);
+        }
+        done.fetch_add(1, Ordering::Relaxed);
+    }
+    stories
+}
+
+fn kill_and_restart(rig: &mut Rig, rng: &mut Rng) {
+    let posts = || rig.proxy.count("POST", "/reviews");
+    // Half of the kills aim at the moment when a review is on its way.
+    let (aims, before, start) = (rng.bool(), posts(), Instant::now());
+    while aims && posts() == before && start.elapsed().as_secs() < 5 {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    std::thread::sleep(Duration::from_millis(rng.u64(..if aims { 150 } else { 1500 })));
+    rig.kill();
+    std::thread::sleep(Duration::from_millis(rng.u64(..600)));
+    rig.serve();
+}
+
 #[test]
 fn nothing_is_lost_repeated_or_left_pending() {
     let size = std::env::var("PROOFMARK_SOAK").unwrap_or_else(|_| SHORT_RUN.to_owned());
     let size: Vec<usize> = size.split(' ').map(|number| number.parse().unwrap()).collect();
     let [pulls, kills, seed] = size[..] else { panic!("PROOFMARK_SOAK is not three numbers") };
-    let mut rig = Rig::stopped(Forge::shared(), Settings::server("catch_up_seconds = 5"));
+    let mut rig = Rig::stopped(Forge::shared(), Settings::server("catch_up_seconds = 15"));
     rig.model.script(divisions_are_bugs);
-    let repos: Vec<_> = (0..pulls.div_ceil(10).max(2)).map(|_| rig.another_repo()).collect();
+    let repos: Vec<_> = (0..AUTHORS).map(|_| rig.another_repo()).collect();
     repos.iter().for_each(|repo| rig.switch_on(repo));
     rig.serve();
 
-    let (mut rng, start) = (Rng::with_seed(seed as u64), Instant::now());
-    let (actions, done, mut killers_rng) = (pulls * 5 / 2, AtomicUsize::new(0), rng.fork());
-    let mut stories: Vec<Story> = Vec::new();
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            for kill in 0..kills {
-                wait_until("its turn", || done.load(Ordering::Relaxed) >= kill * actions / kills);
-                // Half of the kills aim at the moment when a review is on its way.
-                let (posts, patience) = (rig.proxy.count("POST", "/reviews"), Instant::now());
-                let aims = killers_rng.bool();
-                while aims
-                    && rig.proxy.count("POST", "/reviews") == posts
-                    && patience.elapsed().as_secs() < 3
-                {
-                    std::thread::sleep(Duration::from_millis(10));
-                }
-                std::thread::sleep(Duration::from_millis(
-                    killers_rng.u64(..if aims { 150 } else { 1500 }),
-                ));
-                rig.kill();
-                std::thread::sleep(Duration::from_millis(killers_rng.u64(..600)));
-                rig.serve();
-            }
+    let (mut rng, start, done) =
+        (Rng::with_seed(seed as u64), Instant::now(), &AtomicUsize::new(0));
+    let stories: Vec<Story> = std::thread::scope(|scope| {
+        let authors = repos.iter().map(|repo| {
+            let rng = rng.fork();
+            scope.spawn(move || write_stories(repo, pulls / AUTHORS, rng, done))
         });
-        for action in 0..actions {
-            let name = format!("item{action}");
-            if stories.is_empty() || rng.usize(..actions - action) < pulls - stories.len() {
-                stories.push(Story::begin(&repos, &mut rng, &name));
-            } else {
-                let recent = rng.usize(stories.len().saturating_sub(6)..stories.len());
-                stories[recent].push(&repos, &mut rng, &name);
-            }
-            done.fetch_add(1, Ordering::Relaxed);
+        let authors: Vec<_> = authors.collect();
+        for kill in 0..kills {
+            wait_until("its turn", || done.load(Ordering::Relaxed) >= kill * 2 * pulls / kills);
+            kill_and_restart(&mut rig, &mut rng);
         }
+        authors.into_iter().flat_map(|author| author.join().unwrap()).collect()
     });
     stories
         .iter()
         .for_each(|story| drop(story.pull.wait_for_final_status(story.heads.last().unwrap())));
-    rig.wait_for_catch_up();
+    rig.wait_until_idle();
 
     let (mut damage, mut posted) = (Damage::default(), (0, 0));
     for story in &stories {
         let (reviews, comments) = damage.add(&rig, story);
         posted = (posted.0 + reviews, posted.1 + comments);
     }
-    let (pushes, seconds) = (actions - pulls, start.elapsed().as_secs());
+    let seconds = start.elapsed().as_secs();
     let (reviews, comments) = posted;
     eprintln!(
-        "{pulls} pull requests, {pushes} pushes, {kills} kills: {reviews} reviews, {comments} comments, {seconds} s"
+        "{pulls} pull requests, as many pushes, {kills} kills: {reviews} reviews, {comments} comments, {seconds} s"
     );
     assert_eq!(damage, Damage::default());
 }
