@@ -24,6 +24,9 @@ pub enum Language {
     Kotlin,
     Shell,
     Swift,
+    Yaml,
+    Dockerfile,
+    Hcl,
 }
 
 impl Language {

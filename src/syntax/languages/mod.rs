@@ -3,7 +3,9 @@
 mod c;
 mod component;
 mod csharp;
+mod dockerfile;
 mod go;
+mod hcl;
 mod java;
 mod javascript;
 mod kotlin;
@@ -13,6 +15,7 @@ mod ruby;
 mod rust;
 mod shell;
 mod swift;
+mod yaml;
 
 use super::language::Spec;
 
@@ -33,6 +36,9 @@ pub(super) static SPECS: &[&Spec] = &[
     &shell::SPEC,
     &swift::SPEC,
     &component::SPEC,
+    &yaml::SPEC,
+    &dockerfile::SPEC,
+    &hcl::SPEC,
 ];
 
 /// What every language's file needs.
