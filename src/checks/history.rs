@@ -86,7 +86,7 @@ impl Edit {
     }
 }
 
-pub(super) fn ids(text: &Text, lines: impl Iterator<Item = u32>) -> impl Iterator<Item = LineId> {
+fn ids(text: &Text, lines: impl Iterator<Item = u32>) -> impl Iterator<Item = LineId> {
     lines.filter_map(|line| LineId::of(text.line(line)))
 }
 

@@ -1,3 +1,36 @@
+//! Input that reaches a place where it does harm, and settings that switch protection off.
+
+mod backtracking;
+mod code_injection;
+mod exponential_regex;
+mod flow;
+mod html_injection;
+mod library;
+mod path_traversal;
+mod shell_injection;
+mod sources;
+mod tls_verification_off;
+mod unsafe_deserialization;
+mod weak_random_secret;
+mod words;
+
+pub(super) use library::calls;
+pub(super) use sources::decorator_name;
+pub(super) use weak_random_secret::names_secret;
+pub(super) use words::{has_word, words};
+
 use super::Family;
 
-pub(super) const FAMILY: Family = Family { title: "Security", rules: &[] };
+pub(super) const FAMILY: Family = Family {
+    title: "Security",
+    rules: &[
+        &code_injection::RULE,
+        &exponential_regex::RULE,
+        &html_injection::RULE,
+        &path_traversal::RULE,
+        &shell_injection::RULE,
+        &tls_verification_off::RULE,
+        &unsafe_deserialization::RULE,
+        &weak_random_secret::RULE,
+    ],
+};

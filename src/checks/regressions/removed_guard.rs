@@ -1,0 +1,169 @@
+use std::collections::{HashMap, HashSet};
+
+use super::edited::{Edited, added_lines, has_moved, is_touched, unless_announced};
+use super::hazards::{Danger, Hazard, hazards};
+use crate::checks::prelude::*;
+use crate::finding::Side;
+
+pub(super) const RULE: Rule = Rule {
+    id: "removed-guard",
+    summary: "A test is removed while the operation that it protected stays",
+    reason: "The old code ruled out a null, an empty list, a missing key, a zero divisor, a bad index \
+        or size, or a failed call before it went on; the new code goes on regardless. Not reported \
+        when anything may have taken the test's place: another condition, a `try`, a new source or \
+        use of the value, other parameters, or the same test elsewhere in the change. Nor when a \
+        commit's message calls the test needless.",
+    bad: &[
+        Example::new("fetch.go", "package feed\n\nfunc status(resp *Response) int {\n\treturn resp.Code\n}\n")
+            .was("package feed\n\nfunc status(resp *Response) int {\n\tif resp == nil {\n\t\treturn 0\n\t}\n\treturn resp.Code\n}\n"),
+        Example::new("a.py", "def f(a=None):\n    return a.b\n").was("def f(a=None):\n    if a:\n        return a.b\n"),
+        Example::new("a.js", "function f(a) {\n  return a.b;\n}").was("function f(a) {\n  return a?.b;\n}"),
+        Example::new("a.js", "function f(a) {\n  return a.trim();\n}").was("function f(a) {\n  return typeof a === 'string' && a.trim();\n}"),
+        Example::new("a.rb", "def f(a)\n  a.b\nend\n").was("def f(a)\n  return if a.nil?\n  a.b\nend\n"),
+        Example::new("a.php", "<?php function f($a) {\n  $a->b();\n}").was("<?php function f($a) {\n  if ($a !== null) $a->b();\n}"),
+        Example::new("A.java", "class A { T f() {\n  return s.get(0);\n} }").was("class A { T f() {\n  if (s.size() == 0) return null;\n  return s.get(0);\n} }"),
+        Example::new("a.kt", "fun f(s: List<T>) {\n  g(s.first())\n}\n").was("fun f(s: List<T>) {\n  if (s.isEmpty()) return\n  g(s.first())\n}\n"),
+        Example::new("A.cs", "class A { void F() {\n  G(d[k]);\n} }").was("class A { void F() {\n  if (d.ContainsKey(k)) G(d[k]);\n} }"),
+        Example::new("a.rs", "fn f(n: u8) -> u8 {\n  9 / n\n}").was("fn f(n: u8) -> u8 {\n  if n == 0 { return 0; }\n  9 / n\n}"),
+        Example::new("a.c", "void f(int n) {\n  memcpy(a, b, n + 1);\n}").was("void f(int n) {\n  if (n > MAX) return;\n  memcpy(a, b, n + 1);\n}"),
+        Example::new("a.c", "void f(int i) {\n  a[i] = 1;\n}").was("void f(int i) {\n  if (i < 0) return;\n  a[i] = 1;\n}"),
+        Example::new("a.c", "void f(char *p) {\n  p++;\n}").was("void f(char *p) {\n  if (*p != '\\0') p++;\n}"),
+        Example::new("a.go", "package a\nfunc f() {\n\tr, _ := g()\n\tr.Do()\n}").was("package a\nfunc f() {\n\tr, err := g()\n\tif err != nil {\n\t\treturn\n\t}\n\tr.Do()\n}"),
+    ],
+    good: &[
+        Example::new("fetch.go", "package feed\n\nfunc status(resp *Response) int {\n\tif !answered(resp) {\n\t\treturn 0\n\t}\n\treturn resp.Code\n}\n")
+            .was("package feed\n\nfunc status(resp *Response) int {\n\tif resp == nil {\n\t\treturn 0\n\t}\n\treturn resp.Code\n}\n"),
+        Example::new("a.py", "def f(a):\n    a = a or B\n    return a.b\n").was("def f(a):\n    if a is None:\n        return 0\n    return a.b\n"),
+        Example::new("a.py", "def f(a):\n    a.sort()\n").was("def f(a):\n    if a:\n        a.sort()\n"),
+        Example::new("a.c", "void f(T *p) {\n  p->a = 1;\n  p->b = 1;\n}").was("void f(T *p) {\n  p->a = 1;\n  if (p) p->b = 1;\n}"),
+        Example::new("a.js", "function f(a) {\n  a.b();\n}\nfunction g(a) {\n  if (a) f(a);\n}").was("function f(a) {\n  if (a) a.b();\n}\nfunction g(a) {\n  f(a);\n}"),
+    ],
+    check: Check::Change(check),
+    ..Rule::DEFAULT
+};
+
+const TOPICS: &str = "always never guaranteed cannot simplify simplified check checks guard guards";
+
+fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
+    let edited = Edited::all(change);
+    let exposed: Vec<_> = edited
+        .iter()
+        .filter(|it| it.keeps_parameters())
+        .flat_map(|it| exposed(change, it))
+        .collect();
+    if exposed.is_empty() {
+        return Vec::new();
+    }
+    let (lines, newly_tested) = (added_lines(change), newly_tested_names(change));
+    let is_replaced = |(hazard, test): &(Hazard, Node)| {
+        has_moved(change, &lines, *test)
+            || hazard.subject.name().is_some_and(|name| newly_tested.contains(name))
+    };
+    let mut tests = HashSet::new();
+    let lost = exposed.into_iter().filter(|it| !is_replaced(it) && tests.insert(it.1.statement()));
+    unless_announced(change, TOPICS, lost.map(|(hazard, test)| report(hazard, test)).collect())
+}
+
+fn report<'t>(hazard: Hazard<'t>, test: Node<'t>) -> Report<'t> {
+    let null = match test.language() {
+        Language::Go | Language::Ruby => "nil",
+        Language::Python => "None",
+        Language::C | Language::Cpp => "NULL",
+        _ => "null",
+    };
+    let operation =
+        hazard.operation.parent_as(Kind::Call, Role::Callee).unwrap_or(hazard.operation);
+    Report::at(operation)
+        .or_at(test)
+        .variant(hazard.danger.name())
+        .quote("subject", hazard.subject)
+        .quote("operation", operation)
+        .quote("test", test)
+        .code("null", null)
+        .line("line", operation)
+}
+
+/// The first operation on each value that has lost its protection, with the test that gave it.
+fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<'t>, Node<'t>)> {
+    let kind = |it: &Hazard| (it.danger, it.subject.shape());
+    // `a?.b` and `a.b` are the same operation.
+    let identity =
+        |it: &Hazard| (kind(it), it.operation.children().map(Node::shape).collect::<Vec<_>>());
+    let (mut lost, mut open_before, mut doubted) =
+        (HashMap::new(), HashMap::<_, usize>::new(), HashSet::new());
+    for hazard in edited
+        .before()
+        .flat_map(|node| hazards(change.old, node))
+        .filter(|it| !is_compilers_job(*it))
+    {
+        match hazard.protection(change.old) {
+            Some(test)
+                if is_touched(change, Side::Old, test) && !test.statement().is(Kind::Assert) =>
+            {
+                lost.entry(identity(&hazard)).or_insert(test);
+            }
+            Some(_) => {}
+            None => {
+                *open_before.entry(identity(&hazard)).or_default() += 1;
+                doubted.extend(
+                    matches!(hazard.danger, Danger::Null | Danger::WrongType)
+                        .then(|| kind(&hazard)),
+                );
+            }
+        }
+    }
+    if lost.is_empty() {
+        return Vec::new();
+    }
+    let (known, handled): (HashSet<_>, _) =
+        (edited.before().map(Node::shape).collect(), edited.newly_handled());
+    let old_tries = edited.before().filter(|it| it.is(Kind::Try)).count();
+    if edited.after().filter(|it| it.is(Kind::Try)).count() > old_tries {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for hazard in edited.after().flat_map(|node| hazards(change.new, node)) {
+        let Some(&test) = lost.get(&identity(&hazard)) else { continue };
+        let has_new_guard = || {
+            change.new.guards(hazard.operation).iter().any(|it| !known.contains(&it.test.shape()))
+        };
+        let is_handled = hazard.danger != Danger::Failed
+            && hazard
+                .subject
+                .descendants()
+                .any(|it| handled.contains(&it.shape()) && it.base() == hazard.subject.base());
+        if is_handled || hazard.protection(change.new).is_some() || has_new_guard() {
+            continue;
+        }
+        match open_before.get_mut(&identity(&hazard)) {
+            Some(count @ 1..) => *count -= 1,
+            _ => found.extend(doubted.insert(kind(&hazard)).then_some((hazard, test))),
+        }
+    }
+    found
+}
+
+/// Where types say what can be null, code that compiles without the test did not need it.
+fn is_compilers_job(hazard: Hazard) -> bool {
+    hazard.danger == Danger::Null
+        && matches!(hazard.subject.language(), Language::Rust | Language::Kotlin)
+}
+
+/// A caller or helper may have taken the test over.
+fn newly_tested_names<'t>(change: &Comparison<'_, 't>) -> HashSet<&'t str> {
+    let is_test = |it: &Node| {
+        let is_operand = it.parent().is_some_and(|it| it.op().is_logical());
+        (it.role() == Role::Condition || is_operand || it.op() == Op::Coalesce)
+            && !it.op().is_logical()
+    };
+    let tests = |code: &Analysis<'t>, side| {
+        code.tree.nodes().filter(is_test).filter(move |it| change.file.is_changed(side, it.line()))
+    };
+    let old: HashSet<_> = tests(change.old, Side::Old)
+        .map(|it| (it.shape(), it.enclosing(Kind::Function).and_then(Node::name)))
+        .collect();
+    let new = tests(change.new, Side::New).filter(|it| {
+        !old.contains(&(it.shape(), it.enclosing(Kind::Function).and_then(Node::name)))
+    });
+    new.flat_map(|it| it.descendants().take(50)).filter_map(Node::name).collect()
+}

@@ -1,0 +1,133 @@
+use std::collections::HashMap;
+
+use crate::change::Hunk;
+use crate::checks::history::without;
+use crate::checks::prelude::*;
+use crate::checks::security::has_word;
+use crate::checks::{Edit, LineId};
+use crate::finding::Side;
+
+pub(super) const RULE: Rule = Rule {
+    id: "undoes-a-fix",
+    summary: "The change takes back what an earlier bug fix did",
+    reason: "A stale branch, a bad merge or a tidy-up can restore code that was once changed to fix \
+        a bug. The comment cites that commit. A fix is a small commit on the base side whose subject \
+        says so, and most of what it did to the file must be reversed in place. Not reported when a \
+        commit of the change announces a revert or cites the fix, or when the lines only move.",
+    bad: &[
+        Example::new("pages.py", "def page_count(rows, size):\n    return len(rows) // size\n")
+            .was("def page_count(rows, size):\n    return (len(rows) + size - 1) // size\n"),
+        Example::new("a.c", "void f(T *t) {\n  start(t);\n  run(t);\n}\n").was("void f(T *t) {\n  start(t);\n  t->count = 0;\n  run(t);\n}\n"),
+    ],
+    good: &[
+        Example::new("pages.py", "def page_count(rows, size):\n    # Rounds up.\n    return (len(rows) + size - 1) // size\n")
+            .was("def page_count(rows, size):\n    return (len(rows) + size - 1) // size\n"),
+    ],
+    check: Check::Change(check),
+    ..Rule::DEFAULT
+};
+
+const ANNOUNCING: &str =
+    "revert reverts reverted reverting undo undoes rollback backout restore restores";
+/// Hunks compared with one edit of a fix; there are more only where a line repeats endlessly.
+const MOST_CANDIDATES: usize = 50;
+
+fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
+    let file = change.file;
+    if file.old.as_str().is_empty() {
+        return Vec::new();
+    }
+    let edits = Edits::new(change);
+    let fix = (!edits.all.is_empty())
+        .then(|| change.history.find_fix(file, &|fix| edits.undo(fix).is_some()));
+    let Some((hunk, fix)) = fix.flatten().and_then(|fix| Some((edits.undo(&fix.edits)?, fix)))
+    else {
+        return Vec::new();
+    };
+    let announces = |message: &String| {
+        let cites = fix.commit.get(..7).is_some_and(|id| message.contains(id))
+            || message.contains(&fix.subject);
+        cites
+            || has_word(message, ANNOUNCING)
+            || ["roll back", "back out"].iter().any(|it| message.to_lowercase().contains(it))
+    };
+    let first_code = |side| {
+        hunk.lines(side).clone().find(|&line| LineId::of(file.text(side).line(line)).is_some())
+    };
+    let place = [Side::New, Side::Old].into_iter().find_map(|side| Some((side, first_code(side)?)));
+    let report = |(side, line)| {
+        Report::at_line(side, line)
+            .code("commit", format!("{:.10}", fix.commit))
+            .code("subject", &fix.subject)
+    };
+    Vec::from_iter(place.filter(|_| !change.history.messages().iter().any(announces)).map(report))
+}
+
+/// What the change does to this file.
+struct Edits<'a, 't> {
+    change: &'a Comparison<'a, 't>,
+    all: Vec<(Edit, &'a Hunk)>,
+    by_line: HashMap<LineId, Vec<usize>>,
+    /// How many more of each line the new version has.
+    gained: HashMap<LineId, isize>,
+}
+
+impl<'a, 't> Edits<'a, 't> {
+    fn new(change: &'a Comparison<'a, 't>) -> Self {
+        let file = change.file;
+        let all: Vec<_> =
+            file.hunks.iter().filter_map(|hunk| Some((Edit::of(file, hunk)?, hunk))).collect();
+        let (mut by_line, mut gained) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
+        for (index, (edit, _)) in all.iter().enumerate() {
+            for (line, step) in
+                edit.added.iter().map(|it| (*it, 1)).chain(edit.removed.iter().map(|it| (*it, -1)))
+            {
+                by_line.entry(line).or_default().push(index);
+                *gained.entry(line).or_default() += step;
+            }
+        }
+        Self { change, all, by_line, gained }
+    }
+
+    /// The hunk that does most to undo this fix, if the change undoes the greater part of it.
+    fn undo(&self, fix: &[Edit]) -> Option<&'a Hunk> {
+        let undone: Vec<_> =
+            fix.iter().filter_map(|edit| Some((edit, self.reversing(edit)?))).collect();
+        let size: usize = undone.iter().map(|(edit, _)| edit.size()).sum();
+        if 2 * size <= fix.iter().map(Edit::size).sum() {
+            return None;
+        }
+        let [put_in, taken_out]: [Vec<_>; 2] = [
+            undone.iter().flat_map(|(edit, _)| edit.added.clone()).collect(),
+            undone.iter().flat_map(|(edit, _)| edit.removed.clone()).collect(),
+        ];
+        let lives_on = |line: &LineId| {
+            self.gained.get(line) >= Some(&0)
+                || self.change.history.adds_elsewhere(&self.change.file.path, *line)
+        };
+        let put_in = without(&put_in, &taken_out);
+        let has_moved = !put_in.is_empty() && put_in.iter().all(lives_on);
+        let largest =
+            undone.iter().rev().max_by_key(|(edit, _)| (!edit.removed.is_empty(), edit.size()));
+        largest.map(|(_, hunk)| *hunk).filter(|_| !has_moved)
+    }
+
+    fn reversing(&self, fixed: &Edit) -> Option<&'a Hunk> {
+        let candidates = self.by_line.get(fixed.added.first().or(fixed.removed.first())?)?;
+        let reverses = |edit: &Edit| {
+            // Lines that only come or go say too little unless the hunk holds nothing else.
+            let is_one_sided = fixed.added.is_empty() || fixed.removed.is_empty();
+            let spare = edit.size().checked_sub(fixed.size());
+            spare.is_some_and(|spare| spare <= if is_one_sided { 0 } else { fixed.size() })
+                && without(&fixed.added, &edit.removed).is_empty()
+                && without(&fixed.removed, &edit.added).is_empty()
+                && without(&fixed.around, &edit.around).len() < fixed.around.len()
+        };
+        candidates
+            .iter()
+            .take(MOST_CANDIDATES)
+            .map(|&index| &self.all[index])
+            .find(|(edit, _)| reverses(edit))
+            .map(|(_, hunk)| *hunk)
+    }
+}
