@@ -38,7 +38,7 @@ impl<'t> Analysis<'t> {
         }
         found.reverse();
         if let Some(outer) = repeating(name, since) {
-            let later = within(&binding.writes, name.statement().index()..outer.indices().end);
+            let later = within(&binding.writes, outer.indices());
             if later.len() > MOST_WRITES {
                 return None;
             }

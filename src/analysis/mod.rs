@@ -4,6 +4,7 @@
 //! number of their entries, so that asking it of each node keeps a file's cost linear.
 
 mod bindings;
+mod calls;
 mod constants;
 mod exits;
 mod flow;
@@ -17,6 +18,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 pub use bindings::{Binding, Origin, writer};
+pub use calls::is_self;
 pub use formats::{Format, Hole, Slot, Style};
 pub use guards::Guard;
 pub use strings::Piece;

@@ -1,7 +1,9 @@
 //! The deterministic rules. One rule is one file in its family's folder; [`Rule`] says what it holds.
 
 mod basics;
+mod beliefs;
 mod engine;
+mod errors;
 #[cfg(test)]
 mod examples;
 mod external;
@@ -9,14 +11,17 @@ mod history;
 mod infra;
 mod inputs;
 mod manual;
+mod names;
 mod novelty;
 mod regressions;
 mod report;
 mod rule;
 mod security;
+mod slips;
 mod suggestion;
 mod suppression;
 mod test_code;
+mod words;
 
 pub use engine::{Scope, accepts_fix, run, run_on_text};
 pub use history::*;
@@ -26,10 +31,15 @@ pub use test_code::is_test_path;
 
 pub const FAMILIES: &[&Family] = &[
     &basics::FAMILY,
+    &slips::FAMILY,
+    &names::FAMILY,
+    &beliefs::FAMILY,
+    &errors::FAMILY,
     &inputs::FAMILY,
     &security::FAMILY,
     &regressions::FAMILY,
     &infra::FAMILY,
+    &crate::graph::FAMILY,
     &external::FAMILY,
     &external::DEPENDENCIES,
 ];

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::{Flag, Kind, Node, Parsed, Role, Tree};
-use crate::change::FileChange;
+use crate::change::{ChangeKind, FileChange};
 use crate::finding::{Message, Side};
 
 /// Names listed for each verb before the rest are only counted.
@@ -77,16 +77,18 @@ pub fn describe(file: &FileChange, parsed: &Parsed) -> Option<Message> {
         {
             let around = own.around(line);
             match around.iter().rfind(|item| !other.keys.contains(&item.key)) {
-                Some(item) => lone.push(item.name),
-                None => changed.extend(around.first().map(|item| item.name)),
+                Some(item) => lone.push(*item),
+                None => changed.extend(around.first().copied()),
             }
         }
     }
     let mut message = Message::new("describe.change");
-    let is_empty = added.is_empty() && changed.is_empty() && removed.is_empty();
-    for (verb, mut names) in [("added", added), ("changed", changed), ("removed", removed)] {
-        let mut seen = HashSet::new();
-        names.retain(|name| seen.insert(*name));
+    // The variables of a new script say less about it than its size does.
+    let is_plain_script =
+        file.kind == ChangeKind::Added && added.iter().all(|item| item.is_variable);
+    let is_empty = is_plain_script || added.is_empty() && changed.is_empty() && removed.is_empty();
+    for (verb, items) in [("added", added), ("changed", changed), ("removed", removed)] {
+        let names = labels(&items);
         // "And 1 more" takes the room of the name itself.
         let shown = if names.len() > NAMES_SHOWN + 1 { NAMES_SHOWN } else { names.len() };
         message = message.number(&format!("more_{verb}"), names.len() - shown);
@@ -95,8 +97,21 @@ pub fn describe(file: &FileChange, parsed: &Parsed) -> Option<Message> {
     (!is_empty).then_some(message)
 }
 
+/// Each once, members as `Class.member`, and a class only if none of its members is named.
+fn labels(items: &[&Item]) -> Vec<String> {
+    let mut seen: HashSet<_> = items.iter().map(|item| ("", item.key.0)).collect();
+    let fresh = items.iter().map(|item| item.key).filter(|key| seen.insert(*key));
+    fresh
+        .map(
+            |(owner, name)| {
+                if owner.is_empty() { name.to_owned() } else { format!("{owner}.{name}") }
+            },
+        )
+        .collect()
+}
+
 struct Item<'t> {
-    name: &'t str,
+    is_variable: bool,
     /// The names of the enclosing item and of this one.
     key: (&'t str, &'t str),
     parent: Option<usize>,
@@ -121,9 +136,16 @@ impl<'t> Outline<'t> {
             }
             let Some(name) = item_name(node) else { continue };
             let parent = outer.map(|(_, index)| index);
-            let key = (parent.map_or("", |index| outline.items[index].name), name);
+            let key = (parent.map_or("", |index| outline.items[index].key.1), name);
             let index = outline.items.len();
-            outline.items.push(Item { name, key, parent });
+            outline.items.push(Item {
+                is_variable: node.target().is_some()
+                    && node
+                        .value()
+                        .is_none_or(|it| !matches!(it.kind(), Kind::Function | Kind::Call)),
+                key,
+                parent,
+            });
             outline.keys.insert(key);
             outline.innermost.extend(node.lines().map(|line| (line, index)));
             open.push((node, index));

@@ -94,6 +94,12 @@ impl Tree {
         self.root().descendants()
     }
 
+    /// The nodes whose indices are in this range.
+    pub fn nodes_in(&self, indices: Range<usize>) -> impl Iterator<Item = Node<'_>> {
+        (indices.start..indices.end.min(self.entries.len()))
+            .map(|id| Node { tree: self, id: id as u32 })
+    }
+
     /// Each comment, with the line on which it starts.
     pub fn comments(&self) -> impl Iterator<Item = (u32, &str)> {
         self.comments.iter().map(|span| (self.text.line_at(span.start as usize), self.slice(span)))
@@ -128,7 +134,7 @@ impl Tree {
             let mut shapes = vec![0; self.entries.len()];
             for node in self.nodes().rev() {
                 let (entry, mut hasher) = (node.entry(), DefaultHasher::new());
-                (entry.kind, entry.op, entry.tokens).hash(&mut hasher);
+                (entry.kind, entry.op, entry.tokens, node.operator()).hash(&mut hasher);
                 // A name's flags tell how it is declared, not which it is.
                 if entry.kind != Kind::Name {
                     entry.flags.meaningful().hash(&mut hasher);

@@ -203,6 +203,12 @@ impl<'t> Node<'t> {
         let mut node = self;
         while node.is_statement() {
             let is_tail = node.next_sibling().is_none() && !node.has(Flag::Terminated);
+            // In every language, the arm of a `switch` that is an expression gives its value.
+            let is_arm =
+                node.ancestors().nth(2).is_some_and(|it| it.is(Kind::Switch) && !it.is_statement());
+            if is_arm && node.next_sibling().is_none() {
+                return false;
+            }
             if !is_tail || !node.tree.traits().blocks_have_values {
                 return true;
             }

@@ -1,5 +1,5 @@
 use super::sql_parameters;
-use super::sql_text::{VALUE, expects_data, is_placeholder, is_statement};
+use super::sql_text::{VALUE, expects_data, expects_name, is_placeholder, is_statement};
 use crate::analysis::{Guard, Origin, Piece, within, writer};
 use crate::checks::prelude::*;
 
@@ -91,7 +91,7 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Vec<Report<'t>> {
                 home.is_some_and(|home| home != built && is_statement(&text_of(&code.pieces(home))))
             };
             let is_mark = before.ends_with(['$', '@', ':', '?']) && !is_data;
-            if (is_data || !is_fragment && is_outside_name(code, value))
+            if (is_data || !is_fragment && expects_name(before) && is_outside_name(code, value))
                 && !is_mark
                 && !is_safe(code, value)
                 && !is_said_elsewhere()

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::syntax::is_listed;
+
 /// Stands for a value in a statement's text.
 pub(super) const VALUE: char = '\u{1}';
 
@@ -75,6 +77,19 @@ pub(super) fn expects_data(before: &str) -> bool {
         || in_values
         || before.ends_with(['=', '<', '>'])
         || matches!(word, "like" | "ilike" | "in" | "limit" | "offset" | "between")
+}
+
+/// Whether what follows this text is a table, a column or a whole condition.
+pub(super) fn expects_name(before: &str) -> bool {
+    let word = before
+        .trim_end_matches(['`', '"', '\\', '['])
+        .split_whitespace()
+        .next_back()
+        .unwrap_or_default();
+    is_listed(
+        &word.to_ascii_lowercase(),
+        "select from into update set table exists database schema user join by where and or",
+    )
 }
 
 /// Whether the text is a parameter's mark, or what several of them are put together from.

@@ -1,0 +1,92 @@
+use crate::analysis::within;
+use crate::checks::prelude::*;
+
+pub(super) const RULE: Rule = Rule {
+    id: "swapped-arguments",
+    summary: "Two arguments are each named as the other's parameter",
+    reason: "Each value then ends up in the other's place. Reported for functions of the same file, \
+        and for `memset` and `isinstance`. Not reported in a recursive call, beside a call in the \
+        usual order, or for symmetric names such as `left` and `right`.",
+    aliases: "W1114 arguments-out-of-order",
+    bad: &[
+        Example::new("image.py", "def resize(width, height):\n    ...\n\ndef fit(frame):\n    resize(frame.height, frame.width)\n").fixed("resize(frame.width, frame.height)"),
+        Example::new("A.java", "class A { void send(int to, int userId, int groupId) {}\nvoid f() { send(1, getGroupId(), user_id); } }").fixed("void f() { send(1, user_id, getGroupId()); } }"),
+        Example::new("a.c", "void f(void) { memset(p, sizeof(*p), 0); }").fixed("void f(void) { memset(p, 0, sizeof(*p)); }"),
+        Example::new("a.py", "f(isinstance(str, a))").fixed("f(isinstance(a, str))"),
+    ],
+    good: &[
+        Example::new("image.py", "def resize(width, height):\n    ...\n\ndef fit(frame):\n    resize(frame.width, frame.height)\n"),
+        Example::new("a.js", "function r(width, height) { r(height, width); }\nfunction f() { turned ? r(height, width) : r(width, height); }"),
+    ],
+    check: Check::Node(&[Kind::Call], check),
+    ..Rule::DEFAULT
+};
+
+const SYMMETRIC: &str = "left right lhs rhs first second one other this that";
+const REVERSING: [&str; 6] = ["revers", "swap", "flip", "invert", "rotat", "transpos"];
+const MOST_ARGUMENTS: usize = 12;
+
+fn check<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<Report<'t>> {
+    let (second, first) = (call.argument(1)?, call.argument(0)?);
+    let (one, other) = match call.name()? {
+        "memset" if call.argument(2)?.integer() == Some(0) && second.integer() != Some(0) => {
+            (second, call.argument(2)?)
+        }
+        "isinstance"
+            if first.is_named("str int float list dict tuple bytes")
+                && code.binding(first).is_none() =>
+        {
+            (first, second)
+        }
+        _ => crossed(code, call)?,
+    };
+    let report = Report::at(call)
+        .or_at(one)
+        .or_at(other)
+        .quote("one", one)
+        .quote("other", other)
+        .code("function", call.name()?);
+    Some(report.fix(one.span(), other.text()).fix(other.span(), one.text()))
+}
+
+fn crossed<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
+    let function = code.called(call).filter(|it| !it.contains(call))?;
+    let parameters: Vec<_> = code.parameters_of(function).into_iter().map(plain_name).collect();
+    let arguments: Vec<_> = call
+        .arguments()
+        .take_while(|it| !matches!(it.kind(), Kind::Pair | Kind::Spread))
+        .take(MOST_ARGUMENTS)
+        .collect();
+    let wanted_at = |index: usize| {
+        let name = plain_name(arguments.get(index)?.bare())
+            .filter(|it| it.len() > 2 && !is_listed(it, SYMMETRIC) && !it.ends_with(['1', '2']))?;
+        parameters.iter().position(|it| it.as_ref() == Some(&name))
+    };
+    let (one, other) = (0..arguments.len()).find_map(|index| {
+        Some((index, wanted_at(index).filter(|&it| it > index && wanted_at(it) == Some(index))?))
+    })?;
+    let caller = call.enclosing(Kind::Function).unwrap_or(code.tree.root());
+    let calls_again = within(code.mentions(call.name()?), caller.indices())
+        .iter()
+        .filter(|it| !function.contains(**it))
+        .count()
+        > 1;
+    let caller_name = caller.defined_name().unwrap_or_default().to_ascii_lowercase();
+    let is_meant = calls_again || REVERSING.iter().any(|word| caller_name.contains(word));
+    (!is_meant).then(|| (arguments[one], arguments[other]))
+}
+
+/// `userid` for `user_id`, `$userId` and `getUserId()`.
+fn plain_name(node: Node) -> Option<String> {
+    let name: String = node
+        .name()?
+        .chars()
+        .filter(char::is_ascii_alphanumeric)
+        .collect::<String>()
+        .to_ascii_lowercase();
+    Some(
+        name.strip_prefix("get")
+            .filter(|_| node.is(Kind::Call))
+            .map_or(name.clone(), str::to_owned),
+    )
+}
