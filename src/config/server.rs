@@ -18,6 +18,11 @@ pub struct ServerConfig {
     pub model_deadline_seconds: u32,
     /// An author's jobs that may wait for the model; further ones get the checks alone.
     pub jobs_per_author: usize,
+    /// The bot may open pull requests with fixes, where a repository's policy allows that too.
+    pub bot_branches: bool,
+    /// Commands and questions in an hour.
+    pub commands_per_person: u32,
+    pub commands_per_pull: u32,
     /// For the mirrors and caches of all repositories together.
     pub max_cache_mb: u64,
 }
@@ -31,6 +36,9 @@ impl Default for ServerConfig {
             attempts: const { NonZeroU32::new(8).expect("not zero") },
             model_deadline_seconds: 600,
             jobs_per_author: 200,
+            bot_branches: false,
+            commands_per_person: 20,
+            commands_per_pull: 40,
             max_cache_mb: 10_240,
         }
     }

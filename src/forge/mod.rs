@@ -2,7 +2,9 @@
 
 pub mod admin;
 mod client;
+mod comments;
 mod error;
+mod proposals;
 mod pulls;
 mod repositories;
 mod reviews;
@@ -12,7 +14,9 @@ mod users;
 pub mod webhook;
 
 pub use client::{Client, Credentials};
+pub use comments::{Anchor, Comment};
 pub use error::{Error, Result};
+pub use proposals::{FileUpdate, NewPull};
 pub use pulls::{Branch, PullRequest, PullState};
 pub use repositories::{Permissions, RepoName, Repository};
 pub use reviews::{NewComment, NewReview, PostedComment, PostedReview, ReviewState};

@@ -32,6 +32,8 @@ pub struct Branch {
     #[serde(rename = "ref")]
     pub name: String,
     pub sha: String,
+    #[serde(default)]
+    pub repo_id: i64,
 }
 
 impl Client {
@@ -72,7 +74,8 @@ impl Client {
             kind: String,
         }
         let call = self.repo_api(Method::GET, repo, &["issues", &number.to_string(), "timeline"]);
-        let entries: Option<Vec<Entry>> = call.query(&[("since", since)]).read().await?;
+        let entries: Option<Vec<Entry>> =
+            found(call.query(&[("since", since)]).read().await)?.flatten();
         Ok(entries.into_iter().flatten().any(|entry| {
             matches!(entry.kind.as_str(), "pull_push" | "reopen" | "change_target_branch")
         }))

@@ -15,9 +15,12 @@ pub struct Repository {
     pub id: i64,
     #[serde(rename = "full_name")]
     pub name: RepoName,
+    /// The public address.
+    pub html_url: String,
     pub default_branch: String,
     /// Every push moves it.
     pub updated_at: Timestamp,
+    pub private: bool,
     #[serde(default)]
     pub archived: bool,
     #[serde(default)]

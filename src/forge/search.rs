@@ -29,6 +29,12 @@ impl Client {
         self.search_pulls(&[("state", "open"), ("review_requested", "true")]).await
     }
 
+    /// Those updated since then in which the account was ever mentioned.
+    pub async fn pulls_mentioning_me(&self, since: Timestamp) -> Result<Vec<FoundPull>> {
+        self.search_pulls(&[("state", "all"), ("mentioned", "true"), ("since", &since.to_string())])
+            .await
+    }
+
     async fn search_pulls(&self, filters: &[(&str, &str)]) -> Result<Vec<FoundPull>> {
         self.list(&["repos", "issues", "search"], &[&[("type", "pulls")], filters].concat()).await
     }

@@ -15,9 +15,23 @@ const DRAFT_PREFIXES: [&str; 2] = ["WIP:", "[WIP]"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Event {
-    Pull { repository: i64, number: i64, action: PullAction },
-    DefaultBranchMoved { repository: i64 },
-    RepositoryDeleted { repository: i64 },
+    Pull {
+        repository: i64,
+        number: i64,
+        action: PullAction,
+    },
+    /// A comment or a review that may speak to the bot.
+    Comment {
+        repository: i64,
+        number: i64,
+        sender: i64,
+    },
+    RepositoryDeleted {
+        repository: i64,
+    },
+    DefaultBranchMoved {
+        repository: i64,
+    },
     Other,
 }
 
@@ -57,6 +71,28 @@ impl Event {
                 }
                 _ => Self::Other,
             },
+            b"issue_comment" => match serde_json::from_slice(body)? {
+                CommentPayload { is_pull: true, repository, issue, comment, sender }
+                    if comment.body.contains('@') =>
+                {
+                    Self::Comment {
+                        repository: repository.id,
+                        number: issue.number,
+                        sender: sender.id,
+                    }
+                }
+                _ => Self::Other,
+            },
+            // A review's event does not hold its comments.
+            b"pull_request_comment" | b"pull_request_approved" | b"pull_request_rejected" => {
+                let ReviewPayload { repository, pull_request, sender } =
+                    serde_json::from_slice(body)?;
+                Self::Comment {
+                    repository: repository.id,
+                    number: pull_request.number,
+                    sender: sender.id,
+                }
+            }
             b"repository" => match serde_json::from_slice(body)? {
                 RepositoryPayload { action, repository } if action == "deleted" => {
                     Self::RepositoryDeleted { repository: repository.id }
@@ -85,6 +121,27 @@ struct PushedRepository {
 struct RepositoryPayload {
     action: String,
     repository: Identified,
+}
+
+#[derive(Deserialize)]
+struct CommentPayload {
+    is_pull: bool,
+    repository: Identified,
+    issue: Numbered,
+    comment: Written,
+    sender: Identified,
+}
+
+#[derive(Deserialize)]
+struct Written {
+    body: String,
+}
+
+#[derive(Deserialize)]
+struct ReviewPayload {
+    repository: Identified,
+    pull_request: Numbered,
+    sender: Identified,
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,6 @@
 //! Finds what no webhook announced: the forge never sends one twice, and none at all for the switch.
 //!
-//! With nothing new it costs three calls and two for each rechecked repository.
+//! Its cost depends on how much has happened, not on how many repositories there are.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -50,6 +50,7 @@ async fn round(service: &Service, bot: &User) -> Result<(), Failure> {
     for pull in forge.pulls_awaiting_my_review().await?.iter().rev() {
         store.note(key_of(pull), Interest::Look)?;
     }
+    super::chat::catch_up(service, bot, before(since, OVERLAP)).await?;
     store.caught_up(began)?;
     service.metrics.last_catch_up.set(Timestamp::now().as_second());
 
@@ -58,7 +59,9 @@ async fn round(service: &Service, bot: &User) -> Result<(), Failure> {
     }
     tidy::delete_leftovers(service).await?;
     for repository in store.repositories_to_recheck(RECHECKS)? {
-        round.is_on(repository).await?;
+        if let Err(failure) = round.is_on(repository).await {
+            warn!(repository, "cannot tell whether it is still switched on: {failure}");
+        }
     }
     Ok(())
 }
@@ -81,7 +84,8 @@ impl Round<'_> {
         let is_new = tracked.is_none() && pull.created_at >= self.since;
         if pull.state == PullState::Open
             && (is_new || self.has_moved_while_on(pull).await?)
-            && self.is_on(key.repository).await?
+            // When in doubt the look finds out, so that one repository cannot stop the round.
+            && self.is_on(key.repository).await.unwrap_or(true)
         {
             store.note(key, Interest::Follow)?;
         }

@@ -6,6 +6,7 @@
 
 mod access;
 mod catch_up;
+mod chat;
 mod failure;
 mod folders;
 pub mod index;
@@ -116,6 +117,7 @@ async fn work_for_ever(service: &Arc<Service>) -> Result<()> {
         keep_up("showing the queue", || queue::announce(service)),
         keep_up("sending statuses", || statuses::run(service)),
         keep_up("tidying up", || tidy::run(service)),
+        keep_up("answering questions", || chat::questions::run(service)),
         catch_up::run(service, bot),
         indexing::run(service, bot),
         profile::run(service),

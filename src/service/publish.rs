@@ -14,14 +14,16 @@ use super::{Failure, wording_or_english};
 use crate::store::{Ending, Job, Stage};
 
 /// A forge that adds nothing to a review for this long is no longer working on it.
-const QUIET: Duration = Duration::from_secs(2);
+pub const QUIET: Duration = Duration::from_secs(2);
 
 impl Look<'_> {
     pub async fn publish(&self, job: &Job) -> Result<Next, Failure> {
         let (service, head) = (self.service, &job.target.head);
-        let Some(pass): Option<Pass> = service.store.work(job)? else {
+        let Some(mut pass): Option<Pass> = service.store.work(job)? else {
             return self.start_over(job);
         };
+        self.read_thumbs(&pass).await?;
+        self.steer(&mut pass)?;
         let (post, mut outcome) = plan(&self.memory().await?, &pass, self.occasion(job), head);
         // A push or a request may have come in while the forge was being asked.
         if service.store.tracked(self.key)?.is_none_or(|now| now.ticket != self.ticket) {
@@ -102,6 +104,7 @@ impl Look<'_> {
                 }
             }
         }
+        self.record_remarks(&memory)?;
         let status = memory.status(text);
         service
             .store

@@ -131,7 +131,10 @@ impl Lane<'_> {
         };
         service.metrics.reading_seconds.observe(start.elapsed().as_secs_f64());
         let fault = match read {
-            Ok(pass) => return store.advance(job, Stage::Ready, &pass).map(drop),
+            Ok(pass) => {
+                store.spent(job, start.elapsed(), pass.tokens.prompt, pass.tokens.answer)?;
+                return store.advance(job, Stage::Ready, &pass).map(drop);
+            }
             Err(fault) => fault,
         };
         warn!(pull = job.name, "the reading was cut short: {fault}");

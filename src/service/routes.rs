@@ -131,6 +131,12 @@ fn note(service: &Service, event: Event) -> store::Result<()> {
             };
             service.store.note(PullKey { repository, number }, interest)
         }
+        Event::Comment { sender, .. } if service.bot.get().is_some_and(|bot| bot.id == sender) => {
+            Ok(())
+        }
+        Event::Comment { repository, number, .. } => {
+            service.store.hear(PullKey { repository, number })
+        }
         Event::RepositoryDeleted { repository } => {
             let why = Status::new(StatusState::Success, Message::new("status.no-access"));
             if access::leave(&service.store, repository, &why)? {

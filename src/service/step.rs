@@ -72,6 +72,7 @@ pub async fn step(
                 let cleared = forge.clear_request(bot, &repo.name, key.number).await;
                 unless_refused("clear the review request", cleared)?;
             }
+            store.turn_deaf(key)?;
             store.make_backlog(key, &why)?;
             return Ok(Next::Done);
         }
@@ -99,7 +100,6 @@ pub fn review_of<'a>(job: &Job, reviews: &'a [PostedReview]) -> Option<&'a Poste
 impl Look<'_> {
     async fn go_on(self) -> Result<Next, Failure> {
         let (Service { forge, store, .. }, key) = (self.service, self.key);
-        let name = format!("{}#{}", self.repo.name, key.number);
         if let Some(job) = store.job(key)?.filter(|job| job.stage == Stage::Posting) {
             return self.settle(&job).await;
         }
@@ -112,19 +112,17 @@ impl Look<'_> {
             decide(&Situation { pull: &self.pull, target: &target, request, tracked: &tracked });
         match decision {
             Decision::Continue => {}
-            Decision::Rest => self.rest(&target).await?,
+            Decision::Rest => self.rest().await?,
+            Decision::Shelve => store.shelve(key)?,
             Decision::PassOver(why) => store.pass_over(key, &passed_over(why))?,
-            Decision::Start { requested } => {
-                info!(pull = name, head = target.head, requested, "job started");
-                let author = self.pull.user.as_ref().map_or(0, |user| user.id);
-                let job = NewJob { key, name, author, target, requested, request };
-                let status = Status::new(StatusState::Pending, Message::new("status.checking"));
-                store.start_job(&job, &status, &passed_over("status.replaced"))?;
-            }
+            Decision::Start { requested } => self.start(requested, request)?,
         }
         if request.is_some() {
             let cleared = forge.clear_request(self.bot, &self.repo.name, key.number).await;
             unless_refused("clear the review request", cleared)?;
+        }
+        if self.converse().await? {
+            return Ok(Next::Again);
         }
         match store.job(key)? {
             Some(job) if job.stage == Stage::Checks => self.check(job).await,
@@ -133,21 +131,36 @@ impl Look<'_> {
         }
     }
 
+    pub fn start(&self, requested: bool, request: Option<i64>) -> Result<(), Failure> {
+        let (key, target) = (self.key, target_of(&self.pull));
+        let name = format!("{}#{}", self.repo.name, key.number);
+        info!(pull = name, head = target.head, requested, "job started");
+        let author = self.pull.user.as_ref().map_or(0, |user| user.id);
+        let job = NewJob { key, name, author, target, requested, request };
+        let status = Status::new(StatusState::Pending, Message::new("status.checking"));
+        Ok(self.service.store.start_job(&job, &status, &passed_over("status.replaced"))?)
+    }
+
     /// No event says that a comment was resolved, so a pull request that the gate holds is polled.
-    async fn rest(&self, target: &Target) -> Result<(), Failure> {
+    async fn rest(&self) -> Result<(), Failure> {
         let store = &self.service.store;
         if self.pull.merged {
             return Ok(store.retire_statuses(self.key)?);
         }
-        if let Some(stored) = store.memory(self.key)?.filter(Memory::is_failing) {
-            let memory = self.memory().await?;
-            if memory != stored {
-                let status = memory.status(memory.tally(0));
-                store.end_job(
-                    self.key,
-                    &Ending { target, status: &status, memory: Some(&memory) },
-                )?;
-            }
+        match store.memory(self.key)?.filter(|it: &Memory| it.is_failing() && !it.is_paused) {
+            Some(stored) => self.recount(&stored).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Brings the status of a pull request without a job in line with its comments.
+    pub async fn recount(&self, stored: &Memory) -> Result<(), Failure> {
+        let memory = self.memory().await?;
+        if memory != *stored {
+            let (target, status) = (&target_of(&self.pull), &memory.status(memory.tally(0)));
+            self.service
+                .store
+                .end_job(self.key, &Ending { target, status, memory: Some(&memory) })?;
         }
         Ok(())
     }
@@ -168,9 +181,10 @@ impl Look<'_> {
         let subject = self.subject(&memory);
         let request =
             Request::Check { subject: subject.clone(), source: self.source(), without_model };
-        let Checks { pass, commits } =
+        let Checks { mut pass, commits } =
             job::fetching(self.service, self.key.repository, &request).await?;
         store.set_language(self.key.repository, &pass.manners.language)?;
+        self.steer(&mut pass)?;
 
         let occasion = self.occasion(&job);
         let scope = Scope::new(&memory, &pass.review.files, occasion);
@@ -187,7 +201,7 @@ impl Look<'_> {
         Ok(Next::Done)
     }
 
-    fn subject(&self, memory: &Memory) -> Subject {
+    pub fn subject(&self, memory: &Memory) -> Subject {
         Subject {
             repository: self.key.repository,
             author: self.pull.user.as_ref().map(|user| user.login.clone()).unwrap_or_default(),
@@ -197,7 +211,7 @@ impl Look<'_> {
         }
     }
 
-    fn source(&self) -> Source {
+    pub fn source(&self) -> Source {
         Source {
             url: self.service.forge.clone_url(&self.repo.name),
             number: self.key.number,

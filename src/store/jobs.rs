@@ -3,6 +3,7 @@ use rusqlite::{Connection, OptionalExtension, Row, ToSql, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::history::record_end;
 use super::pulls::note;
 use super::statuses::{retire_statuses, set_status};
 use super::{Interest, Json, PullKey, Result, Status, Store, json_column, now};
@@ -134,6 +135,7 @@ impl Store {
 
     pub fn end_job<M: Serialize>(&self, key: PullKey, ending: &Ending<'_, M>) -> Result<()> {
         self.transaction(|db| {
+            record_end(db, key, ending.status)?;
             remove_job(db, key, ending.status)?;
             set_status(db, key, &ending.target.head, ending.status)?;
             record_outcome(db, key, ending.status)?;
@@ -150,6 +152,11 @@ impl Store {
     pub fn pass_over(&self, key: PullKey, why: &Status) -> Result<()> {
         self.transaction(|db| pass_over(db, key, why))
     }
+
+    /// The last outcome stands, and a reopening starts a job.
+    pub fn shelve(&self, key: PullKey) -> Result<()> {
+        self.transaction(|db| shelve(db, key))
+    }
 }
 
 pub(super) fn job_of(db: &Connection, key: PullKey) -> Result<Option<Job>> {
@@ -160,12 +167,16 @@ pub(super) fn job_of(db: &Connection, key: PullKey) -> Result<Option<Job>> {
 
 pub(super) fn pass_over(db: &Connection, key: PullKey, why: &Status) -> Result<()> {
     remove_job(db, key, why)?;
-    retire_statuses(db, key)?;
+    shelve(db, key)?;
+    record_outcome(db, key, why)
+}
+
+fn shelve(db: &Connection, key: PullKey) -> Result<()> {
     db.execute(
         "UPDATE pulls SET settled = NULL WHERE repository = ?1 AND number = ?2",
         [key.repository, key.number],
     )?;
-    record_outcome(db, key, why)
+    retire_statuses(db, key)
 }
 
 /// The only way that a job goes, so that none leaves its commit pending.

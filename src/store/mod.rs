@@ -3,8 +3,12 @@
 //! Each method is one transaction. The calls block, for well under a millisecond as a rule.
 
 mod backup;
+mod commands;
+mod conversations;
+mod history;
 mod jobs;
 mod pulls;
+mod remarks;
 mod repositories;
 mod schema;
 mod statuses;
@@ -14,9 +18,11 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, ensure};
 pub use backup::restore;
+pub use commands::{Admission, Command, OLDEST_COMMAND};
 use jiff::Timestamp;
 pub use jobs::{Ending, Job, NewJob, Stage, Target};
 pub use pulls::{Interest, PullKey, Tracked};
+pub use remarks::{Reception, Remark, StoredRemark};
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, OpenFlags, ToSql};
 use serde::Serialize;

@@ -7,7 +7,10 @@ use rusqlite_migration::{M, Migrations, SchemaVersion};
 use super::backup;
 
 /// Append only. Each comes with sample rows, which the test below carries through all later ones.
-const STEPS: &[M<'_>] = &[M::up(include_str!("migrations/1-queue.sql"))];
+const STEPS: &[M<'_>] = &[
+    M::up(include_str!("migrations/1-queue.sql")),
+    M::up(include_str!("migrations/2-conversation.sql")),
+];
 const MIGRATIONS: Migrations<'_> = Migrations::from_slice(STEPS);
 
 /// `false`, with nothing changed, if the schema is newer than this program.
@@ -40,7 +43,10 @@ mod tests {
     use crate::finding::Message;
     use crate::store::{FILE_NAME, PullKey, Stage, Store};
 
-    const SAMPLES: [&str; STEPS.len()] = [include_str!("migrations/1-queue.sample.sql")];
+    const SAMPLES: [&str; STEPS.len()] = [
+        include_str!("migrations/1-queue.sample.sql"),
+        include_str!("migrations/2-conversation.sample.sql"),
+    ];
 
     fn filled_up_to(version: usize) -> TempDir {
         let dir = TempDir::new().unwrap();
@@ -66,6 +72,9 @@ mod tests {
             assert_eq!(store.next_status().unwrap().unwrap().head, "aaaa");
             assert_eq!(store.last_catch_up().unwrap().unwrap().as_second(), 2);
             assert!(store.first_seen(7).unwrap().is_some());
+
+            assert_eq!(store.conversation(key(1)).unwrap().is_paused, version > 1);
+            assert_eq!(store.decisions().unwrap().len(), usize::from(version > 1));
 
             let job = store.queue().unwrap().remove(0);
             assert_eq!((job.key, job.stage, job.found), (key(2), Stage::Model, 2));

@@ -12,9 +12,10 @@ use crate::config::Config;
 use crate::config::policy::Policy;
 use crate::finding::{Finding, Message, Side};
 use crate::git::Mirror;
+use crate::model::Tokens;
 use crate::review::{Checked, Context, Review};
 use crate::service::index;
-use crate::service::logic::{Checkpoint, Manners, Pass, sightings};
+use crate::service::logic::{Checkpoint, Manners, Pass, Steering, sightings};
 
 /// An earlier version that is larger counts as unknown.
 const LARGEST_FILE: u64 = 4 << 20;
@@ -64,6 +65,7 @@ impl Loaded {
             fail_on: policy.fail_on,
             quiet_pushes: policy.quiet_pushes,
             checks_only: policy.is_checks_only_author(&subject.author),
+            maintainers: policy.access.maintainers(),
             held_back,
         };
         let files = self.change.entries.iter().map(|entry| &entry.file);
@@ -80,7 +82,8 @@ impl Loaded {
                 mirror,
             )
         });
-        Pass { review, sightings, manners, checked, afterthoughts }
+        let (steering, tokens) = (Steering::default(), Tokens::default());
+        Pass { review, sightings, manners, checked, afterthoughts, steering, tokens }
     }
 
     /// Findings of the new rules on lines that `earlier` had, if the mirror still holds it.

@@ -3,7 +3,10 @@
 //!
 //! The request is one line of JSON on standard input, and each event one line on standard output.
 
+pub(super) mod answer;
 mod child;
+pub(super) mod errand;
+mod excerpts;
 mod loaded;
 mod work;
 
@@ -37,6 +40,7 @@ pub(super) enum Request {
     Index {
         repository: i64,
     },
+    Errand(errand::Errand),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -35,6 +35,7 @@ pub async fn work(config: &Config) -> Result<()> {
             say(&Event::End(updated.map_err(|error| Fault::Crashed(format!("{error:#}")))))
         }
         Request::Calibrate => say(&Event::End(calibrate(config).await)),
+        Request::Errand(errand) => say(&Event::End(errand.work(config).await)),
     }
 }
 
@@ -79,7 +80,7 @@ fn check(
     Ok(Checks { pass: loaded.pass(review, subject, &mirror), commits })
 }
 
-fn fetch(
+pub(super) fn fetch(
     config: &Config,
     mirror: &Mirror,
     subject: &Subject,
@@ -107,7 +108,7 @@ fn fetch(
     if commits.head == source.head { Ok(commits) } else { Err(Fault::Behind) }
 }
 
-fn fetch_fault(error: anyhow::Error) -> Fault {
+pub(super) fn fetch_fault(error: anyhow::Error) -> Fault {
     Fault::Fetch(format!("{error:#}"))
 }
 
@@ -134,7 +135,7 @@ async fn read(config: &Config, reading: &Reading) -> Result<Pass, Fault> {
     if !review.is_complete() {
         model::check(&config.model).await.map_err(model_fault)?;
     }
-    Ok(loaded.pass(review, &reading.subject, &mirror))
+    Ok(Pass { tokens: reader.tokens(), ..loaded.pass(review, &reading.subject, &mirror) })
 }
 
 async fn calibrate(config: &Config) -> Result<(), Fault> {

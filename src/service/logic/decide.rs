@@ -16,6 +16,8 @@ pub struct Situation<'a> {
 pub enum Decision {
     /// The last job dealt with it as it stands.
     Rest,
+    /// Closed with nothing under way.
+    Shelve,
     /// With the key of the reason.
     PassOver(&'static str),
     /// In the place of the current job, if there is one.
@@ -30,11 +32,10 @@ pub fn decide(situation: &Situation<'_>) -> Decision {
     let is_new_request = request.is_some() && request != tracked.request;
     let requested = is_new_request || tracked.job.as_ref().is_some_and(|job| job.requested);
     let is_settled = tracked.settled.as_ref() == Some(target);
+    let is_closed = pull.state == PullState::Closed && !pull.merged;
     match &tracked.job {
-        None if pull.state == PullState::Closed && !pull.merged && is_settled => {
-            Decision::PassOver("status.closed-after-review")
-        }
-        _ if pull.state == PullState::Closed && !pull.merged => Decision::PassOver("status.closed"),
+        None if is_closed && tracked.outcome.is_some() => Decision::Shelve,
+        _ if is_closed => Decision::PassOver("status.closed"),
         None if is_settled && !is_new_request => Decision::Rest,
         _ if !tracked.followed && !requested => Decision::PassOver("status.backlog"),
         _ if pull.draft && !requested => Decision::PassOver("status.draft"),

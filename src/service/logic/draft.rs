@@ -22,7 +22,7 @@ pub fn new_review(
     let said = &outcome.memory.said[outcome.memory.said.len() - review.findings.len()..];
     let inline = said.iter().take_while(|said| said.is_inline).count();
     let comments = review.findings.iter().zip(&said[..inline]).map(|(finding, said)| {
-        let mark = CommentMark { identity: said.identity.clone(), fixed: false };
+        let mark = CommentMark { identity: said.identity.clone(), fixed: false, ignored: false };
         let body = marks::append(&markdown::comment(wording, finding), &mark);
         NewComment { path: finding.path.clone(), side: finding.side, line: finding.line, body }
     });
@@ -46,8 +46,10 @@ pub fn marked_fixed(wording: &Wording, body: &str, fixed: &[usize], head: &str) 
     let by_check = mark.identity.source == Source::Check;
     let key = if by_check { "push.comment-fixed" } else { "push.comment-line-changed" };
     (!mark.fixed && fixed.contains(&mark.identity.id)).then(|| {
+        let label = wording.markdown(&Message::new("push.folded"));
         let heading = wording.markdown(&Message::new(key).code("commit", short(head)));
-        let text = format!("<details><summary>\n\n{heading}\n\n</summary>\n\n{text}\n\n</details>");
+        let text =
+            format!("{heading}\n\n<details><summary>{label}</summary>\n\n{text}\n\n</details>");
         marks::append(&text, &CommentMark { fixed: true, ..mark })
     })
 }

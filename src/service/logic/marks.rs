@@ -15,6 +15,8 @@ pub(super) struct CommentMark {
     pub identity: Identity,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub fixed: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignored: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -15,6 +15,12 @@ use crate::store::Status;
 #[serde(transparent)]
 pub struct Print(String);
 
+impl Print {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl From<&Digest> for Print {
     fn from(digest: &Digest) -> Self {
         Self(digest.as_str().chars().take(16).collect())
@@ -29,6 +35,8 @@ pub struct Memory {
     pub(super) said: Vec<Said>,
     pub(super) fail_on: Option<Severity>,
     pub(super) checked: Option<Checkpoint>,
+    /// The last job left the change unread, which must not open the gate.
+    pub is_paused: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,7 +84,7 @@ pub(super) struct Said {
 #[serde(rename_all = "lowercase")]
 pub(super) enum State {
     Open,
-    /// Somebody resolved or deleted the comment.
+    /// Somebody resolved, ignored or deleted the comment.
     Resolved,
     Fixed,
     /// Never posted: a rule that came with an upgrade found it on a line reviewed before.
@@ -87,8 +95,8 @@ impl State {
     fn of(mark: &CommentMark, comment: &PostedComment) -> Self {
         match comment.resolver {
             _ if mark.fixed => Self::Fixed,
-            Some(_) => Self::Resolved,
-            None => Self::Open,
+            None if !mark.ignored => Self::Open,
+            _ => Self::Resolved,
         }
     }
 }
@@ -155,7 +163,9 @@ impl Memory {
 
     /// The policy's gate holds the pull request.
     pub fn is_failing(&self) -> bool {
-        self.fail_on.is_some_and(|least| self.open().any(|said| said.identity.severity >= least))
+        self.fail_on.is_some_and(|least| {
+            self.is_paused || self.open().any(|said| said.identity.severity >= least)
+        })
     }
 
     /// How many comments there are, `new` of them from the job that ends, and what went unread.

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::Print;
+use super::{Print, Steering};
 use crate::change::{FileChange, Text};
 use crate::finding::{Digest, Finding, Message, Severity, Side, fingerprint};
+use crate::model::Tokens;
 use crate::review::Review;
 use crate::secrets::{self, Known};
 
@@ -18,6 +19,8 @@ pub struct Pass {
     pub checked: Checkpoint,
     /// Indices of findings by rules that the last pass lacked, on lines that it read.
     pub afterthoughts: BTreeSet<usize>,
+    pub steering: Steering,
+    pub tokens: Tokens,
 }
 
 /// A commit, and the built-in rules that checked it.
@@ -35,6 +38,7 @@ pub struct Manners {
     pub fail_on: Option<Severity>,
     pub quiet_pushes: bool,
     pub checks_only: bool,
+    pub maintainers: Vec<String>,
     /// Why this pull request is reviewed on request only.
     pub held_back: Option<Message>,
 }

@@ -93,7 +93,8 @@ pub enum Post {
 
 pub fn plan(before: &Memory, pass: &Pass, occasion: Occasion, head: &str) -> (Post, Outcome) {
     let Pass { review, manners, .. } = pass;
-    let mut memory = Memory { fail_on: manners.fail_on, ..before.clone() };
+    let is_paused = pass.steering.is_paused && occasion != Occasion::Request;
+    let mut memory = Memory { fail_on: manners.fail_on, is_paused, ..before.clone() };
     let outcome = |memory, text, new, fixed| Outcome {
         memory,
         text,
@@ -112,7 +113,7 @@ pub fn plan(before: &Memory, pass: &Pass, occasion: Occasion, head: &str) -> (Po
     }
     let (repeats, fixed) = follow(&mut memory.said, pass, has_moved);
     let still_open = memory.open().count();
-    let findings = add_news(&mut memory.said, pass, &scope, &repeats);
+    let (findings, declined) = add_news(&mut memory.said, pass, &scope, &repeats);
     memory.edits = scope.edits.clone();
     memory.checked = Some(pass.checked.clone());
 
@@ -133,8 +134,11 @@ pub fn plan(before: &Memory, pass: &Pass, occasion: Occasion, head: &str) -> (Po
             .number("new", new),
     };
     let mut notes = recap(&fixed, still_open);
-    let is_worth_a_review =
-        scope.has_pieces(&files) || files.iter().any(|file| file.has_gap) || !fixed.is_empty();
+    notes.extend((declined > 0).then(|| Message::new("chat.held-back").number("count", declined)));
+    let is_worth_a_review = declined > 0 && before.review.is_none()
+        || scope.has_pieces(&files)
+        || files.iter().any(|file| file.has_gap)
+        || !fixed.is_empty();
     let post = match occasion {
         Occasion::Merged if new == 0 => Post::Nothing,
         Occasion::NewCode if new == 0 && !is_worth_a_review => Post::Nothing,
@@ -190,12 +194,13 @@ fn move_to(said: &mut Said, seen: &Sighting, pass: &Pass) {
     }
 }
 
+/// Gives the new findings, and how many more a maintainer has declined.
 fn add_news(
     said: &mut Vec<Said>,
     pass: &Pass,
     scope: &Scope,
     repeats: &HashSet<usize>,
-) -> Vec<Finding> {
+) -> (Vec<Finding>, usize) {
     let fresh = pass.sightings.iter().enumerate().filter(|(at, _)| !repeats.contains(at));
     let fresh =
         fresh.filter_map(|(_, seen)| Some((seen, pass.review.findings.get(seen.finding?)?)));
@@ -203,6 +208,9 @@ fn add_news(
         scope.paths.is_some() && seen.finding.is_some_and(|at| pass.afterthoughts.contains(&at))
     });
     news.retain(|(seen, _)| scope.contains(&seen.path));
+    let is_declined =
+        |seen: &Sighting| seen.finding.is_some_and(|at| pass.steering.declined.contains(&at));
+    let declined = news.extract_if(.., |(seen, _)| is_declined(seen)).count();
 
     let mut ids = said.iter().map(|said| said.identity.id + 1).max().unwrap_or(1)..;
     for (state, list) in [(State::Withheld, &withheld), (State::Open, &news)] {
@@ -224,7 +232,7 @@ fn add_news(
             }
         }));
     }
-    news.into_iter().map(|(_, finding)| finding.clone()).collect()
+    (news.into_iter().map(|(_, finding)| finding.clone()).collect(), declined)
 }
 
 /// What became of the earlier comments.

@@ -82,7 +82,10 @@ impl Conversation {
             },
             checked: Checkpoint::default(),
             afterthoughts: [].into(),
+            steering: Default::default(),
+            tokens: Default::default(),
             manners: Manners {
+                maintainers: Vec::new(),
                 language: "en".to_owned(),
                 max_comments: 2,
                 fail_on: None,
