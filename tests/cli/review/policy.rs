@@ -191,6 +191,14 @@ fn a_rule_that_cannot_run_is_named_before_and_after_it_is_merged() {
 }
 
 #[test]
+fn the_review_is_in_the_policys_language() {
+    let report = checks(&with_policy("language = \"DE\"", &[("a.py", MISTAKE), ("b.lock", "a\n")]));
+    assert_eq!(report["overview"], "Ändert 2 Dateien: 4 Zeilen hinzugefügt, 0 entfernt.");
+    assert!(messages(&report)[0].starts_with("Alle Aufrufe teilen sich diesen Standardwert."));
+    assert_eq!(report["notes"][0], "Die Prüfungen haben 1 von 1 Quelldatei gelesen.");
+}
+
+#[test]
 fn the_operator_can_reword_and_add_a_language() {
     let checkout = with_policy("language = \"nl-BE\"", &[("a.txt", "a\n")]);
     let folder = checkout.home().join("wording");
