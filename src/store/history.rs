@@ -84,7 +84,7 @@ impl Store {
     pub fn failed_looks(&self) -> Result<Vec<FailedLook>> {
         self.transaction(|db| {
             db.prepare(
-                "SELECT coalesce(jobs.name, history.name, repository || '#' || number), due IS NOT NULL, error
+                "SELECT coalesce(jobs.name, history.name, repository || '#' || number), setbacks > 0, error
                  FROM pulls LEFT JOIN jobs USING (repository, number)
                  LEFT JOIN (SELECT repository, number, name, max(id) FROM history
                             GROUP BY repository, number) AS history USING (repository, number)
