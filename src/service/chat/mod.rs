@@ -20,7 +20,7 @@ use tracing::warn;
 use super::step::Look;
 use super::{Failure, Service, wording_or_english};
 use crate::finding::Message;
-use crate::forge::{Comment, NewPull, RepoName, User};
+use crate::forge::{Comment, RepoName, User};
 use crate::report::Wording;
 use crate::store::{PullKey, Retries};
 
@@ -32,11 +32,7 @@ const MOST_FAILURES: u32 = 3;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 enum Work {
     Obey,
-    /// Its branch did not exist, so one that does now is the bot's own.
-    Open {
-        pull: NewPull,
-        notes: Vec<Message>,
-    },
+    Open(propose::Opening),
     Reply(Reply),
 }
 
@@ -144,7 +140,7 @@ impl<'a> Turn<'a> {
     async fn advance(&self, work: Work) -> Result<Option<Work>, Failure> {
         match work {
             Work::Obey => self.obey().await,
-            Work::Open { pull, notes } => self.open(&pull, notes).await.map(Some),
+            Work::Open(opening) => self.open(opening).await.map(Some),
             Work::Reply(reply) => {
                 self.reply(reply).await?;
                 self.finish()

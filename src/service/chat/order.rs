@@ -112,6 +112,7 @@ impl Order {
             "apply" => Self::Unclear("apply"),
             "fix" => package(rest).map_or(Self::Unclear("fix"), |package| Self::Fix { package }),
             _ if says_more => Self::Question,
+            "" if line.contains('?') && words(line).next().is_some() => Self::Question,
             "help" | "" => Self::Help,
             _ => {
                 match VERBS.into_iter().find(|known| strsim::damerau_levenshtein(known, &verb) == 1)
@@ -283,6 +284,7 @@ mod tests {
             Some(Order::Question),
             &[
                 "@proof_mark why?",
+                "@proof_mark and now?",
                 "@proof_mark can you ignore errors here?",
                 "@proof_mark help me understand the loop",
                 "Should we let @proof_mark apply these?",

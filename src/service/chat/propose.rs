@@ -2,13 +2,22 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Turn, Work, paragraph};
 use crate::finding::{Digest, Message};
-use crate::forge::{self, NewPull};
+use crate::forge::{self, FileUpdate, NewPull};
 use crate::service::Failure;
 use crate::service::job::errand::{Attempt, Errand, Proposal, Standing, Wanted};
 use crate::service::logic::stated;
-use crate::service::publish::QUIET;
+
+/// Its branch did not exist when this was stored, so one that does now is the bot's own.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Opening {
+    pull: NewPull,
+    files: Vec<FileUpdate>,
+    notes: Vec<Message>,
+}
 
 impl Turn<'_> {
     pub(super) async fn apply(&self, standing: Standing) -> Result<Work, Failure> {
@@ -82,22 +91,20 @@ impl Turn<'_> {
         let pull =
             NewPull { head, base: look.pull.head.name.clone(), title: wording.plain(&title), body };
 
-        let open = Work::Open { pull: pull.clone(), notes };
-        service.store.move_command(self.comment.id, Some(&open))?;
-        match service.forge.commit_on_new_branch(&look.repo.name, &pull, &files).await {
-            Ok(()) => Ok(open),
-            Err(error) => self.refused(error, &pull),
-        }
+        Ok(Work::Open(Opening { pull, files, notes }))
     }
 
-    pub(super) async fn open(&self, pull: &NewPull, notes: Vec<Message>) -> Result<Work, Failure> {
-        let (forge, repo) = (&self.look.service.forge, &self.look.repo.name);
-        if !forge.has_branch(repo, &pull.head).await? {
-            // The forge may still be at work on a commit whose reply was lost.
-            tokio::time::sleep(QUIET).await;
-            if !forge.has_branch(repo, &pull.head).await? {
-                return Ok(Work::Obey);
-            }
+    pub(super) async fn open(
+        &self,
+        Opening { pull, files, notes }: Opening,
+    ) -> Result<Work, Failure> {
+        let (forge, repo, pull) = (&self.look.service.forge, &self.look.repo.name, &pull);
+        // The forge may finish an earlier try, whose reply was lost, at any moment.
+        if !forge.has_branch(repo, &pull.head).await?
+            && let Err(error) = forge.commit_on_new_branch(repo, pull, &files).await
+            && !forge.has_branch(repo, &pull.head).await?
+        {
+            return self.refused(error, pull);
         }
         match forge.open_pull(repo, self.look.bot, pull).await {
             Ok(number) => {

@@ -1,7 +1,5 @@
 //! What a comment needs of the code. It runs in a child, as a review does.
 
-use std::time::Duration;
-
 use anyhow::Context;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -23,8 +21,6 @@ use crate::review::{Checked, ModelUse};
 use crate::service::logic::Print;
 use crate::service::{Folders, Service};
 
-/// As for a review's first fetch.
-const LONGEST_ERRAND: Duration = Duration::from_mins(60);
 const LARGEST_FILE: u64 = 16 << 20;
 /// In the description of a pull request.
 const MOST_ITEMS: usize = 100;
@@ -86,9 +82,12 @@ pub struct Proposal {
 
 impl Errand {
     pub async fn run<T: DeserializeOwned>(self, service: &Service) -> Result<T, Fault> {
-        let request = Request::Errand(self);
-        let run = tokio::time::timeout(LONGEST_ERRAND, super::run(service, &request, |_| {}));
-        run.await.map_err(|_| Fault::Crashed("it took more than an hour".to_owned()))?
+        match self {
+            Self::Prepare { subject: Subject { repository, .. }, .. } => {
+                super::fetching(service, repository, &Request::Errand(self)).await
+            }
+            _ => super::run(service, &Request::Errand(self), |_| {}).await,
+        }
     }
 
     /// The child's end of [`Self::run`].
