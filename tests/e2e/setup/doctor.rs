@@ -13,7 +13,7 @@ use crate::support::scripted_model::{Answer, ScriptedModel};
 
 /// For a delivery that is to arrive, and for one that is not.
 const LONG: &str = "--wait=120";
-const SHORT: &str = "--wait=8";
+const SHORT: &str = "--wait=15";
 
 /// The exit status must agree with the lines.
 fn examine(doctor: &mut Command) -> String {
