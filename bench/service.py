@@ -1,0 +1,134 @@
+#!/usr/bin/env python3
+"""Measures `proofmark serve` beside a real Gitea, with a stand-in model that answers at once."""
+
+import argparse
+import contextlib
+import shutil
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any
+
+from meter import Meter
+from throwaway import Forge, Service, cpu_seconds, wait_until
+
+HTTPX_COMMITS = ["420911bc", "59914c76", "8e36f2bc"]
+RUNS = 7
+
+
+class Bench:
+    def __init__(self, binary: str, httpx: str, cleanup: contextlib.ExitStack) -> None:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        folder.chmod(0o711)
+        self.forge, self.model = Forge(folder / "forge", cleanup), Meter()
+        self.service = Service(binary, folder, self.forge, self.model.url)
+        self.clone = folder / "httpx.git"
+        subprocess.run(["git", "clone", "-q", "--bare", httpx, self.clone], check=True)
+
+    def git(self, *args: str) -> str:
+        identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.invalid"]
+        return subprocess.check_output(["git", "-C", self.clone, *identity, *args], text=True).strip()
+
+    def branches(self, name: str, commit: str, count: int) -> list[str]:
+        """A repository at the commit's parent, with that many branches that each make its change."""
+        url, names = self.forge.new_repository(name), [f"topic-{n}" for n in range(count)]
+        self.git("push", "-q", url, f"{commit}^:refs/heads/main")
+        heads = [self.git("commit-tree", "-p", f"{commit}^", "-m", it, f"{commit}^{{tree}}") for it in names]
+        self.git("push", "-q", url, *(f"{head}:refs/heads/{it}" for head, it in zip(heads, names, strict=True)))
+        return names
+
+    def start(self) -> None:
+        starts = []
+        for _ in range(RUNS):
+            with self.service.running() as seconds:
+                starts.append(seconds)
+                self.service.wait_until_idle()
+                memory = self.service.memory()
+        print(
+            f"start to healthy: {median(starts) * 1000:.0f} ms; the first, which makes the database, {starts[0] * 1000:.0f} ms"
+        )
+        print(f"idle: {memory}")
+
+    def timed_review(self, event: Any) -> tuple[float, ...]:
+        """Seconds to the posted review; then the forge's and the service's CPU seconds for the whole job."""
+        shutil.rmtree(self.service.data / f"repositories/{event['repository']['id']}/cache", ignore_errors=True)
+        time.sleep(3)  # The forge is still checking the new pull request for conflicts.
+        processes = [self.forge.process, self.service.process]
+        before, start = [cpu_seconds(it) for it in processes], time.time()
+        self.service.deliver(event)
+        self.service.wait_until_idle()
+        used = [cpu_seconds(it) - earlier for it, earlier in zip(processes, before, strict=True)]
+        return self.service.last_posted() - start, *used
+
+    def latency(self) -> None:
+        with self.service.running():
+            for commit in HTTPX_COMMITS:
+                name = f"httpx-{commit}"
+                first, *rest = (
+                    self.timed_review(self.forge.open_pull(name, it)) for it in self.branches(name, commit, RUNS + 1)
+                )
+                wall, forge, service = map(median, zip(*rest, strict=True))
+                print(f"webhook to review, {commit} ({self.git('diff', '--shortstat', f'{commit}^', commit)}):")
+                print(
+                    f"  {wall:.2f} s; CPU of the forge {forge:.2f} s, of the service {service:.2f} s; with the first fetch {first[0]:.2f} s"
+                )
+
+    def burst(self) -> None:
+        with self.service.running():
+            self.service.wait_until_idle()
+            events = [self.forge.open_pull("burst", it) for it in self.branches("burst", HTTPX_COMMITS[0], 50)]
+            with self.model.slot, ThreadPoolExecutor(8) as senders:
+                self.service.deliver(events[0])
+                wait_until(lambda: self.service.metric("queued_jobs"))
+                times = list(senders.map(self.service.deliver, events * 20))
+            self.service.wait_until_idle()
+            cuts, reviews = quantiles(times, n=100), self.service.metric("reviews_total")
+            print(
+                f"{len(times)} webhooks for {len(events)} pull requests from 8 senders during a review: {reviews:.0f} reviews"
+            )
+            print(
+                f"  median {cuts[49] * 1000:.1f} ms, 99% within {cuts[98] * 1000:.1f} ms, slowest {max(times) * 1000:.1f} ms"
+            )
+
+    def endurance(self) -> None:
+        with self.service.running():
+            events = [self.forge.open_pull("many", it) for it in self.branches("many", HTTPX_COMMITS[0], 50)]
+            bot = self.forge.call("GET", "/users/bot")
+            for _ in range(20):
+                for event in events:
+                    route = f"/repos/dev/many/pulls/{event['pull_request']['number']}/requested_reviewers"
+                    self.forge.call("POST", route, {"reviewers": ["bot"]})
+                    self.service.deliver(event | {"action": "review_requested", "requested_reviewer": bot})
+                self.service.wait_until_idle()
+            print(f"after {self.service.metric('reviews_total'):.0f} reviews: {self.service.memory()}")
+
+    def repositories(self) -> None:
+        for number in range(1000):
+            self.forge.new_repository(f"quiet-{number}")
+        time.sleep(60)
+        for _ in range(2):  # The first catches up with the other measurements.
+            before, start = cpu_seconds(self.forge.process), time.perf_counter()
+            with self.service.running():
+                self.service.wait_until_idle()
+                seconds, used = time.perf_counter() - start, cpu_seconds(self.forge.process) - before
+        print(f"start and catch-up with 1,000 repositories switched on: {seconds:.2f} s, CPU of the forge {used:.2f} s")
+
+
+def main() -> None:
+    parts = ["start", "latency", "burst", "endurance", "repositories"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", help="a release build of proofmark")
+    parser.add_argument("httpx", help="a clone of encode/httpx")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    args = parser.parse_args()
+    with contextlib.ExitStack() as cleanup:
+        bench = Bench(args.binary, args.httpx, cleanup)
+        for part in args.only:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
