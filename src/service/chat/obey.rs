@@ -87,11 +87,12 @@ impl Turn<'_> {
         {
             let key = if is_for_author { "chat.for-author" } else { "chat.for-maintainers" };
             let remedy = Message::new("chat.how-to-allow").code("person", &self.person.login);
-            let sentences = [
-                Message::new(key).code("command", order.verb()),
-                remedy.code("branch", &repo.default_branch),
-            ];
-            return Some([&sentences[..], &standing.faults].concat());
+            // A broken policy may well name this person already.
+            let remedy = match &standing.faults[..] {
+                [] => vec![remedy.code("branch", &repo.default_branch)],
+                faults => faults.to_vec(),
+            };
+            return Some([vec![Message::new(key).code("command", order.verb())], remedy].concat());
         }
         // Anyone who may write to the repository can edit anyone's comment.
         let is_edited =
