@@ -133,7 +133,8 @@ impl Loader<'_> {
                 return Ok(same_but_for(old).and_then(|skip| unread(delta, skip)));
             }
             None if file.hunks.is_empty() => Some(Skip::Empty),
-            _ => skip::not_written_by_hand(&file, self.marks(&old.unwrap_or(new).path)?),
+            _ => skip::not_written_by_hand(&file, self.marks(&old.unwrap_or(new).path)?)
+                .or_else(|| skip::without_line_feeds(&file)),
         };
         Ok(Some(Entry { digest: file.digest(), file, skip }))
     }

@@ -26,6 +26,8 @@ pub enum Skip {
     ModeOnly,
     EncodingOnly,
     Empty,
+    /// To Git and the forge such a file is one line, so nothing in it can be pointed at.
+    CarriageReturns,
     TooLarge,
     ChangeTooLarge,
     Missing,
@@ -49,6 +51,7 @@ impl Skip {
             Self::ModeOnly => "skip.mode-only",
             Self::EncodingOnly => "skip.encoding-only",
             Self::Empty => "skip.empty",
+            Self::CarriageReturns => "skip.carriage-returns",
             Self::TooLarge => "skip.too-large",
             Self::ChangeTooLarge => "skip.change-too-large",
             Self::Missing => "skip.missing",
@@ -57,7 +60,10 @@ impl Skip {
 
     /// The file should have been read, and could not be.
     pub fn is_gap(self) -> bool {
-        matches!(self, Self::TooLarge | Self::ChangeTooLarge | Self::Missing)
+        matches!(
+            self,
+            Self::CarriageReturns | Self::TooLarge | Self::ChangeTooLarge | Self::Missing
+        )
     }
 }
 
@@ -82,6 +88,11 @@ pub(super) fn not_written_by_hand(file: &FileChange, marks: Marks) -> Option<Ski
         };
         Some(if is_newly_marked { Skip::NewlyMarked } else { skip })
     })
+}
+
+pub(super) fn without_line_feeds(file: &FileChange) -> Option<Skip> {
+    (file.new.line_count() == 1 && file.new.line(1).trim_end().contains('\r'))
+        .then_some(Skip::CarriageReturns)
 }
 
 /// Only the comments before the first line of code count: a generator's own source has the same

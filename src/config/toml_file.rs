@@ -19,6 +19,15 @@ pub fn parse<T: DeserializeOwned>(text: &Text) -> Result<T, Fault> {
 }
 
 fn explain(message: &str, line: &str) -> String {
+    let outside_quotes =
+        || line.split('#').next().unwrap_or_default().split(['"', '\'']).step_by(2);
+    let is_from_prose = |c: &char| !c.is_ascii() && (c.is_whitespace() || "“”„‘’".contains(*c));
+    if let Some(odd) = outside_quotes().flat_map(str::chars).find(is_from_prose) {
+        return format!(
+            "this line has a typographic quote or space (U+{:04X}); type a plain one",
+            odd as u32
+        );
+    }
     if message.starts_with("unknown field") {
         let mut names = message.split('`').skip(1).step_by(2);
         let unknown = names.next().unwrap_or_default();

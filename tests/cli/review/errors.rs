@@ -57,6 +57,10 @@ fn faults_in_the_settings_name_the_line_and_the_remedy() {
             "[server]\nlisten = \"7878\"\n",
             "2: `listen`: write an address and a port, such as \"127.0.0.1:7878\"",
         ),
+        (
+            "[model]\nname = “x”\n",
+            "2: this line has a typographic quote or space (U+201C); type a plain one",
+        ),
         ("[forge]\ntoken = \"a\"\n", "1: `url` is missing; add it to this section"),
         (
             "[forge]\nurl = \"http://127.0.0.1\"\ntoken = 1234567\n",

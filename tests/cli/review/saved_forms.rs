@@ -78,3 +78,10 @@ fn a_line_that_is_not_utf8_gets_its_comment_but_no_damaged_fix() {
     assert_eq!(findings(&report), ["a.sh:1 unquoted-shell-variable"]);
     assert_eq!(report["findings"][0]["suggestion"], Value::Null);
 }
+
+#[test]
+fn carriage_returns_alone_are_a_named_gap() {
+    let report = checks(&Checkout::with_change(&[], &[("a.py", &MISTAKE.replace('\n', "\r"))]));
+    assert!(row(&report, "a.py")["reason"].as_str().unwrap().contains("carriage returns"));
+    assert_eq!(report["complete"], false);
+}
