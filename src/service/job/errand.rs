@@ -83,10 +83,13 @@ pub struct Proposal {
 impl Errand {
     pub async fn run<T: DeserializeOwned>(self, service: &Service) -> Result<T, Fault> {
         match self {
-            Self::Prepare { subject: Subject { repository, .. }, .. } => {
+            Self::Prepare { subject: Subject { repository, .. }, .. }
+            | Self::Apply { repository, .. }
+            | Self::Fix { repository, .. } => {
                 super::fetching(service, repository, &Request::Errand(self)).await
             }
-            _ => super::run(service, &Request::Errand(self), |_| {}).await,
+            // It must not keep the mirror from reviews while the model writes.
+            Self::Answer(_) => super::run(service, &Request::Errand(self), |_| {}).await,
         }
     }
 
