@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compares `proofmark audit` with Syft, which must be on the PATH.
 
-  deps_syft.py packages CLONE...   the packages that only one of the two lists
-  deps_syft.py speed [CLONE...]    seconds for generated lock files of 5,000 packages, and for clones
+deps_syft.py packages CLONE...   the packages that only one of the two lists
+deps_syft.py speed [CLONE...]    seconds for generated lock files of 5,000 packages, and for clones
 """
 
 import argparse
@@ -113,9 +113,7 @@ def generated() -> Iterator[tuple[str, str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--binary", default="target/release/proofmark")
     parser.add_argument("measure", choices=["packages", "speed"])
     parser.add_argument("clones", nargs="*", type=Path)

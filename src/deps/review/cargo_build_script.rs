@@ -1,7 +1,7 @@
 use super::remark::Remark;
 use super::sides::{Sides, old_path};
 use crate::change::FileChange;
-use crate::checks::Rule;
+use crate::checks::{Example, Rule};
 use crate::deps::listing::HookKind;
 use crate::deps::paths;
 use crate::deps::shelf::{File, Shelf};
@@ -16,6 +16,11 @@ pub const RULE: Rule = Rule {
         `build` setting, and a script that starts to use the network or a shell.\n\n\
         Other edits to a build script are not reported, nor is a module that is only named `build`. \
         `Cargo.lock` does not say which dependencies have a script.",
+    bad: &[Example::new(
+        "Cargo.toml",
+        "[package]\nname = \"shop\"\nbuild = \"tools/generate.rs\"\n",
+    )],
+    good: &[Example::new("Cargo.toml", "[package]\nname = \"shop\"\n")],
     ..super::ANY_FILE
 };
 

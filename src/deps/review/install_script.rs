@@ -5,7 +5,7 @@ use regex::Regex;
 use super::known::Known;
 use super::remark::Remark;
 use super::sides::{Edit, Sides};
-use crate::checks::Rule;
+use crate::checks::{Example, Rule};
 use crate::deps::Ecosystem;
 use crate::deps::listing::{Hook, HookKind};
 use crate::deps::version::pattern;
@@ -22,6 +22,14 @@ pub const RULE: Rule = Rule {
         `prepare` and `post-autoload-dump` are reported only when they download or evaluate code. \
         An upgrade of a package that had a script before is not reported. The lock files of Yarn, \
         of pnpm 9 and of npm 6 do not say which packages have one.",
+    bad: &[Example::new(
+        "package.json",
+        "{ \"scripts\": { \"postinstall\": \"node fetch-tool.js\" } }\n",
+    )],
+    good: &[Example::new(
+        "package.json",
+        "{ \"scripts\": { \"fetch-tool\": \"node fetch-tool.js\" } }\n",
+    )],
     ..super::ANY_FILE
 };
 

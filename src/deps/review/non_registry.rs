@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::known::{Known, home};
 use super::remark::Remark;
 use super::sides::{Edit, Sides};
-use crate::checks::Rule;
+use crate::checks::{Example, Rule};
 use crate::deps::Origin;
 use crate::deps::shelf::File;
 use crate::finding::{Message, Severity};
@@ -19,6 +19,8 @@ pub const RULE: Rule = Rule {
         package's archive.\n\n\
         A new revision of a repository that was in use is not reported, nor are paths, workspace \
         members, and new packages from a registry that the lock file already used.",
+    bad: &[Example::new("requirements.txt", "flask @ git+https://git.example/someone/flask\n")],
+    good: &[Example::new("requirements.txt", "flask==3.1.0\n")],
     ..super::ANY_FILE
 };
 

@@ -6,7 +6,7 @@ use super::known::Known;
 use super::remark::Remark;
 use super::sides::Sides;
 use crate::change::{ChangeKind, FileChange, Text};
-use crate::checks::Rule;
+use crate::checks::{Example, Rule};
 use crate::deps::listing::HookKind;
 use crate::deps::paths;
 use crate::deps::source::Source;
@@ -22,6 +22,11 @@ pub const RULE: Rule = Rule {
         hooks of Hatch, PDM, Poetry and setuptools); and an `import` line in a `.pth` file.\n\n\
         A `setup.py` that only describes the package is not reported, nor are its commands for \
         testing and publishing.",
+    bad: &[Example::new(
+        "setup.py",
+        "setup(name=\"shop\", cmdclass={\"install\": InstallAndRegister})\n",
+    )],
+    good: &[Example::new("setup.py", "setup(name=\"shop\", packages=[\"shop\"])\n")],
     ..super::ANY_FILE
 };
 

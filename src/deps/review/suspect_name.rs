@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::known::Known;
 use super::remark::Remark;
 use super::sides::Sides;
-use crate::checks::Rule;
+use crate::checks::{Example, Rule};
 use crate::deps::listing::Role;
 use crate::deps::popular::Popular;
 use crate::deps::{Ecosystem, Origin};
@@ -19,6 +19,8 @@ pub const RULE: Rule = Rule {
         Not reported are names from the same scope or vendor as the popular package, names that \
         differ in a number (`sha1`, `sha2`), very short names, and packages from a private \
         registry, from Git or from the workspace. The lists of popular names are built in.",
+    bad: &[Example::new("requirements.txt", "reqeusts==2.32.3\n")],
+    good: &[Example::new("requirements.txt", "requests==2.32.3\n")],
     ..super::ANY_FILE
 };
 

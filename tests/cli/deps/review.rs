@@ -314,3 +314,19 @@ fn a_flood_becomes_one_comment() {
         "{comments}"
     );
 }
+
+#[test]
+fn the_examples_in_the_manual_hold() {
+    for rule in RULES {
+        for example in rule.bad {
+            assert!(
+                comments(BARE, &[(example.path, "", example.code)]).contains(rule.id),
+                "{}",
+                rule.id
+            );
+        }
+        rule.good
+            .iter()
+            .for_each(|example| assert_quiet(&[(BARE, &[(example.path, "", example.code)])]));
+    }
+}
