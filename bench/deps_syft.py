@@ -20,7 +20,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 PACKAGES = 5000
-RUNS = 5
+RUNS = 3
 TYPES = ("cargo", "composer", "gem", "golang", "maven", "npm", "nuget", "pypi")
 
 
@@ -32,17 +32,17 @@ def commands(binary: str, checkout: Path, out: Path) -> dict[str, list[str]]:
     }
 
 
-def run(command: list[str], out: Path) -> float:
-    """With no advisories and no network, and with Syft told to list what development needs."""
+def run(command: list[str], out: Path) -> tuple[float, float]:
+    """Seconds on the clock and of CPU. No advisories; Syft lists what development needs too."""
     settings = {
         "XDG_CACHE_HOME": str(out / "cache"),
         "SYFT_CHECK_FOR_APP_UPDATE": "false",
         "SYFT_JAVASCRIPT_INCLUDE_DEV_DEPENDENCIES": "true",
     }
-    start = time.perf_counter()
+    start, used = time.perf_counter(), sum(os.times()[2:4])
     environment = {"PATH": os.environ["PATH"], "HOME": str(out)} | settings
     subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    return time.perf_counter() - start, sum(os.times()[2:4]) - used
 
 
 def releases(sbom: Path) -> set[str]:
@@ -71,9 +71,10 @@ def compare(name: str, binary: str, checkout: Path, out: Path) -> None:
 def time_both(name: str, binary: str, checkout: Path, out: Path) -> None:
     both = commands(binary, checkout, out).values()
     rounds = [[run(command, out) for command in both] for _ in range(RUNS)]
-    ours, theirs = (statistics.median(column) for column in zip(*rounds, strict=True))
-    count = len(releases(out / "pack/sbom.cdx.json"))
-    print(f"{name}: {count} packages, {ours:.2f} s, Syft {theirs:.2f} s, {theirs / ours:.1f} times")
+    print(f"{name}: {len(releases(out / 'pack/sbom.cdx.json'))} packages")
+    for at, clock in enumerate(("clock", "CPU")):
+        ours, theirs = (statistics.median(one[tool][at] for one in rounds) for tool in (0, 1))
+        print(f"  {clock}: {ours:.2f} s, Syft {theirs:.2f} s, {theirs / ours:.1f} times", flush=True)
 
 
 def generated() -> Iterator[tuple[str, str]]:

@@ -103,7 +103,9 @@ fn package(source: Source<'_>, id: &str, fields: &Node<'_>, separator: char) -> 
         _ if version.starts_with("runtime:") => (Origin::Local, id),
         _ => (Origin::Public, id),
     };
-    let script = fields.entry("requiresBuild").filter(|(_, flag)| flag.is_true());
+    // pnpm marks every optional package so, whether it has a script or not.
+    let is_marked = |(_, flag): &(&str, &Node<'_>)| flag.is_true() && !fields["optional"].is_true();
+    let script = fields.entry("requiresBuild").filter(is_marked);
     Package {
         line: source.line(id),
         origin,

@@ -21,7 +21,7 @@ pub const RULE: Rule = Rule {
         newly locked package that has a script or is a Composer plugin.\n\n\
         `prepare` and `post-autoload-dump` are reported only when they download or evaluate code. \
         An upgrade of a package that had a script before is not reported. The lock files of Yarn, \
-        of pnpm 9 and of npm 6 do not say which packages have one.",
+        of pnpm 9 and of npm 6 do not say which packages have one, nor does pnpm of optional ones.",
     bad: &[Example::new(
         "package.json",
         "{ \"scripts\": { \"postinstall\": \"node fetch-tool.js\" } }\n",

@@ -330,3 +330,13 @@ fn the_examples_in_the_manual_hold() {
             .for_each(|example| assert_quiet(&[(BARE, &[(example.path, "", example.code)])]));
     }
 }
+
+#[test]
+fn pnpms_mark_on_an_optional_package_means_no_script() {
+    let with = |fields: &str| {
+        let entry = format!("packages:\n  /delta/1.0.0:\n    requiresBuild: true\n{fields}");
+        comments(samples::PNPM_7, &[("pnpm-lock.yaml", "packages:\n", &entry)])
+    };
+    assert!(with("").contains("`delta` brings an install script"));
+    assert_eq!(with("    optional: true\n"), "");
+}
