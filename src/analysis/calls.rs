@@ -61,10 +61,8 @@ impl<'t> Analysis<'t> {
 
     /// The parameters that a call's arguments fill: without Python's `self` and `cls`.
     pub fn parameters_of(&self, function: Node<'t>) -> Vec<Node<'t>> {
-        let is_method =
-            function.parent().and_then(Node::parent).is_some_and(|it| it.is(Kind::Class));
         let is_static = function.all(Role::Decorator).any(|it| it.text() == "@staticmethod");
-        let has_self = function.language() == Language::Python && is_method && !is_static;
+        let has_self = function.language() == Language::Python && is_method(function) && !is_static;
         let is_self = |(index, parameter): &(usize, Node)| {
             has_self && *index == 0 && !parameter.has(Flag::Variadic)
         };
@@ -99,6 +97,12 @@ impl<'t> Analysis<'t> {
                 _ => true,
             })
     }
+}
+
+/// Whether the function belongs to a class, be it under an `if` in the class's body.
+pub fn is_method(function: Node) -> bool {
+    let owner = function.ancestors().find(|it| matches!(it.kind(), Kind::Function | Kind::Class));
+    owner.is_some_and(|it| it.is(Kind::Class))
 }
 
 /// `this`, `self` or `cls`, but not `super`.

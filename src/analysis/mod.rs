@@ -18,7 +18,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 pub use bindings::{Binding, Origin, writer};
-pub use calls::is_self;
+pub use calls::{is_method, is_self};
 pub use formats::{Format, Hole, Slot, Style};
 pub use guards::Guard;
 pub use strings::Piece;
@@ -59,10 +59,10 @@ impl<'t> Analysis<'t> {
         functions.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// Every name, word and type that is spelled so, in order.
+    /// Every name, word, type and label that is spelled so, in order.
     pub fn mentions(&self, name: &str) -> &[Node<'t>] {
         let is_identifier =
-            |node: &Node| matches!(node.kind(), Kind::Name | Kind::Word | Kind::Type);
+            |node: &Node| matches!(node.kind(), Kind::Name | Kind::Word | Kind::Type | Kind::Label);
         let identifiers = self
             .identifiers
             .get_or_init(|| self.index(|node| Some(node).filter(is_identifier).map(Node::text)));

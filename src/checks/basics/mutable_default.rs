@@ -40,7 +40,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 const CONTAINERS: &str = "list dict set bytearray defaultdict OrderedDict deque Counter";
-const READ_ONLY: &str = "Sequence Mapping Iterable Collection Container AbstractSet";
+const READ_ONLY: &str = "Sequence Mapping Iterable Collection Container Sized AbstractSet";
 
 fn check<'t>(code: &Analysis<'t>, parameter: Node<'t>) -> Option<Report<'t>> {
     let (name, default) = (parameter.target()?, parameter.child(Role::Default)?);

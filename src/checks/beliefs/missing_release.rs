@@ -69,6 +69,7 @@ const OPENING: &str =
     "open connect dial create socket accept acquire connection stream reader writer fopen";
 /// A function with more nodes between the two than this is not followed.
 const FARTHEST: usize = 3000;
+const MOST_MENTIONS: usize = 200;
 
 fn check<'t>(code: &Analysis<'t>, release: Node<'t>) -> Option<Report<'t>> {
     let resource = released(release).filter(|_| {
@@ -89,9 +90,12 @@ fn check<'t>(code: &Analysis<'t>, release: Node<'t>) -> Option<Report<'t>> {
         return None;
     }
     let function = release.enclosing(Kind::Function).filter(|it| !it.is_named("main"))?;
-    let places: Vec<_> = within(code.mentions(resource.name()?), function.indices())
+    let mentions = within(code.mentions(resource.name()?), function.indices());
+    if mentions.len() > MOST_MENTIONS {
+        return None;
+    }
+    let places: Vec<_> = mentions
         .iter()
-        .take(200)
         .map(|it| it.parent_as(Kind::Member, Role::Name).unwrap_or(*it))
         .filter(|it| code.same_place(*it, resource))
         .collect();
@@ -186,9 +190,7 @@ fn is_covered<'t>(
 ) -> bool {
     let label = exit.of(Kind::Goto).and_then(|it| {
         let function = exit.enclosing(Kind::Function)?;
-        function
-            .descendants()
-            .find(|label| label.is(Kind::Label) && Some(label.text()) == it.name())
+        within(code.mentions(it.name()?), function.indices()).iter().find(|it| it.is(Kind::Label))
     });
     let leaves_first = |release: Node<'t>| {
         release

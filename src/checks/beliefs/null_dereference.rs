@@ -1,4 +1,4 @@
-use super::uses::{dereference, later, may_change};
+use super::uses::{dereference, later, may_change, needs_object};
 use crate::analysis::Guard;
 use crate::checks::prelude::*;
 
@@ -32,6 +32,7 @@ pub(super) const RULE: Rule = Rule {
         )
         .fixed("class A { boolean f(String s) { return s != null && s.isEmpty(); } }"),
         Example::new("a.js", "function f(a) { if (!a && a.b) g(); }"),
+        Example::new("a.js", "function f(a) { if (!a) { throw new Error(a.id); } }"),
         Example::new("a.go", "package p\nfunc f(err error) { if err == nil { g(err.Error()) } }"),
         Example::new("a.c", "void f(struct a *p) { if (p) return; p->b = 1; }"),
         Example::new("a.rb", "def f(a)\n  a.b if a.nil?\nend\n"),
@@ -79,8 +80,13 @@ fn check<'t>(code: &Analysis<'t>, choice: Node<'t>) -> Option<Report<'t>> {
                 .find(|it| it.presence_test().is_some_and(|(it, _)| it.same_as(subject)))
                 == Some(&guard)
         };
-        let place =
-            uses.into_iter().filter(|it| dereference(*it).is_some()).take(4).find(is_exposed)?;
+        let place = uses
+            .into_iter()
+            .filter(|it| {
+                dereference(*it).is_some_and(|it| guard.null_test().is_some() || needs_object(it))
+            })
+            .take(4)
+            .find(is_exposed)?;
         let access =
             dereference(place).filter(|_| !may_change(code, subject, guard.test, place))?;
         let report = Report::at(access)
@@ -95,7 +101,7 @@ fn check<'t>(code: &Analysis<'t>, choice: Node<'t>) -> Option<Report<'t>> {
     })
 }
 
-/// Where empty strings and lists are false as well, only a failure that they would share counts.
+/// Python's and C++'s objects can be false without being null.
 fn known_null(guard: Guard<'_>) -> Option<Node<'_>> {
     let is_exact = guard.null_test().is_some();
     let (subject, _) = guard.presence_test().filter(|(subject, is_null)| {
@@ -104,10 +110,7 @@ fn known_null(guard: Guard<'_>) -> Option<Node<'_>> {
     let counts = is_exact
         || match subject.language() {
             Language::Python => false,
-            Language::JavaScript | Language::TypeScript => {
-                guard.test.parent().and_then(Node::parent).is_some_and(|it| it.op() == Op::And)
-                    || guard.test.parent().is_some_and(|it| it.op() == Op::Or)
-            }
+
             Language::Cpp => guard.test.is(Kind::Name),
             _ => true,
         };

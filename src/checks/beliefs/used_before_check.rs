@@ -1,4 +1,4 @@
-use super::uses::{dereference, earlier, may_change};
+use super::uses::{dereference, earlier, may_change, needs_object};
 use crate::analysis::{Guard, writer};
 use crate::checks::prelude::*;
 
@@ -54,7 +54,6 @@ pub(super) const RULE: Rule = Rule {
 };
 
 const FARTHEST: usize = 3;
-const STRING_MEMBERS: &str = "length trim toString toLowerCase toUpperCase split replace slice substring startsWith endsWith includes indexOf match charAt charCodeAt toFixed";
 
 fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
     // The outcomes in which the code gives up, and the start of the code that comes too early.
@@ -123,11 +122,7 @@ fn too_early<'t>(
                 && places.first() == Some(place)
         }),
         None if matches!(subject.language(), Language::Rust | Language::Kotlin) => None,
-        None => dereference(*place).filter(|it| {
-            guard.null_test().is_some()
-                || !it.language().is_script()
-                || it.is(Kind::Member) && !it.is_named(STRING_MEMBERS)
-        }),
+        None => dereference(*place).filter(|it| guard.null_test().is_some() || needs_object(*it)),
     };
     let is_same_test =
         |it: &Guard<'t>| it.test.descendants().take(32).any(|it| it.same_as(subject));

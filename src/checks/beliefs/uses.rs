@@ -9,6 +9,15 @@ const NEAR: usize = 24;
 /// Methods that Ruby's `nil` has, or commonly gets.
 const ON_NIL: &str = "nil? to_s to_a to_i to_h to_f inspect class is_a? kind_of? respond_to? blank? present? presence try dup frozen? to_json hash tap then";
 
+/// Members that JavaScript's `""` and `0` have, although they are false like null.
+const ON_FALSY: &str = "length trim toString toLowerCase toUpperCase split replace slice substring \
+    startsWith endsWith includes indexOf match charAt charCodeAt toFixed";
+
+/// Whether a value that is accessed so must be an object, so that being false means being null.
+pub(super) fn needs_object(access: Node) -> bool {
+    !access.language().is_script() || access.is(Kind::Member) && !access.is_named(ON_FALSY)
+}
+
 /// The expression that follows this value, if it would fail on null.
 pub(super) fn dereference(value: Node<'_>) -> Option<Node<'_>> {
     let access = value.parent().filter(|it| !it.has(Flag::Optional))?;

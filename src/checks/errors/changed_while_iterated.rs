@@ -1,4 +1,4 @@
-use crate::analysis::within;
+use crate::analysis::{is_self, within};
 use crate::checks::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -110,7 +110,7 @@ fn changers<'t>(code: &Analysis<'t>, collection: Node<'t>) -> Option<&'static st
         ["ConcurrentHashMap", "CopyOnWriteArrayList"].iter().any(|it| !code.mentions(it).is_empty())
     };
     match collection.language() {
-        _ if !matches!(collection.kind(), Kind::Name | Kind::Member) => None,
+        _ if !matches!(collection.kind(), Kind::Name | Kind::Member) || is_self(collection) => None,
         // `os.environ` walks a copy of its keys.
         Language::Python if collection.is_named("environ") => None,
         Language::Python => Some("remove pop discard popitem popleft clear add insert"),

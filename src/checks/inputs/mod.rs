@@ -1,5 +1,6 @@
-//! Values that become part of a query or a path.
+//! Values that become part of a query or a path, or that stand for a host.
 
+mod loose_host_check;
 mod sql_from_values;
 mod sql_parameters;
 mod sql_text;
@@ -8,6 +9,6 @@ mod unsanitized_file_name;
 use super::Family;
 
 pub(super) const FAMILY: Family = Family {
-    title: "Values in queries and paths",
-    rules: &[&sql_from_values::RULE, &unsanitized_file_name::RULE],
+    title: "Queries, paths and hosts",
+    rules: &[&loose_host_check::RULE, &sql_from_values::RULE, &unsanitized_file_name::RULE],
 };

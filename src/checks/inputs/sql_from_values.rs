@@ -227,8 +227,8 @@ fn is_allow_listed<'t>(code: &Analysis<'t>, value: Node<'t>) -> bool {
 /// from a request, or from a parameter that is not named as SQL.
 fn is_outside_name<'t>(code: &Analysis<'t>, value: Node<'t>) -> bool {
     let source = code.resolve(value);
-    if source.base().is_named("req request $request params $_GET $_POST $_REQUEST")
-        || source.is_named("getParameter FormValue")
+    if source.base().is_named("req request $request params $_GET $_POST $_REQUEST input sys")
+        || source.is_named("getParameter FormValue Get Param")
     {
         return true;
     }

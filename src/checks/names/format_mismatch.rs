@@ -90,6 +90,12 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
     {
         return None;
     }
+    // A dict fills a lone `%s` as a whole.
+    if node.child(Role::Right).is_some_and(|it| it.is(Kind::Map))
+        && matches!(&holes[..], [only] if !is_named(&only.slot))
+    {
+        return None;
+    }
     if let Some(hole) = holes.iter().find(|it| format.argument(&it.slot).is_none()) {
         let is_known = !is_named(&hole.slot)
             || node.language() == Language::Python

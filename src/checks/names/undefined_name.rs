@@ -95,7 +95,7 @@ pub(super) fn has_unknown_names(code: &Analysis) -> bool {
         ) && !it.is(Kind::With)
     };
     let dynamic = match code.tree.language() {
-        Language::Python => "globals exec execfile builtins __builtins__",
+        Language::Python => "globals exec execfile builtins __builtins__ global_enum _convert_",
         Language::Php => "extract eval parse_str",
         _ => "",
     };
@@ -112,7 +112,10 @@ pub(super) fn is_unbound<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
     let text = name.text();
     let is_read = match name.language() {
         Language::Python => {
-            !(text.starts_with("__") && text.ends_with("__")) && !is_type_parameter(code, name)
+            // Python folds many letters outside ASCII into one another.
+            text.is_ascii()
+                && !(text.starts_with("__") && text.ends_with("__"))
+                && !is_type_parameter(code, name)
         }
         Language::Php => is_php_read(code, name),
         // An element such as `<div>`, or a name inside a type.

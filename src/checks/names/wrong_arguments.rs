@@ -1,4 +1,4 @@
-use crate::analysis::is_self;
+use crate::analysis::{is_method, is_self};
 use crate::checks::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -38,6 +38,10 @@ pub(super) const RULE: Rule = Rule {
             "a.py",
             "def f(a, *b, c, **d): pass\nf(1, 2, 3, c=1, e=2)\nf(*x)\n@g\ndef h(a): pass\nh()\nwith raises(TypeError):\n    f()\n",
         ),
+        Example::new(
+            "a.py",
+            "class A:\n    if b:\n        def f(self): pass\n    def g(self):\n        self.f()\n",
+        ),
         Example::new("a.rb", "def f(a, b = {}, &c); end\nf(1, x: 1, y: 2) { 3 }\n"),
     ],
     check: Check::Node(&[Kind::Call], check),
@@ -56,10 +60,15 @@ fn check<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<Report<'t>> {
     let is_unbound = call.receiver().map_or(
         function.name() != Some("__init__")
             && function.language() == Language::Python
-            && function.parent()?.parent().is_some_and(|it| it.is(Kind::Class)),
+            && is_method(function),
         |it| it.text() == "cls" && function.child(Role::Decorator).is_none(),
     );
-    if is_wrapped || spreads || is_unbound || is_replaceable(code, call, function) {
+    let is_placeholder = function
+        .body()?
+        .last_child()
+        .is_some_and(|it| it.is(Kind::Throw) && it.text().contains("NotImplemented"));
+    if is_wrapped || is_placeholder || spreads || is_unbound || is_replaceable(code, call, function)
+    {
         return None;
     }
     let report = mismatch(Report::at(call), call, &code.parameters_of(function))?;

@@ -19,6 +19,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "if (a = 1) f();").fixed("if (a === 1) f();"),
         Example::new("a.js", "f('a' + b ? c : d);"),
         Example::new("a.js", "if (typeof a === 'undefind') f();"),
+        Example::new("a.js", "if (typeof a !== undefined) f();"),
         Example::new("a.py", "assert (a == 1, 'b')\n"),
         Example::new(
             "a.go",
@@ -103,6 +104,9 @@ fn outcome<'t>(code: &Analysis<'t>, test: Node<'t>) -> Option<bool> {
                 && !is_self(left.base());
     match op {
         Op::Less if is_length && right.integer() == Some(0) => Some(false),
+        Op::Equal | Op::NotEqual if left.operator() == "typeof" && right.is(Kind::Null) => {
+            Some(op == Op::NotEqual)
+        }
         Op::Equal | Op::NotEqual if left.operator() == "typeof" => {
             (!is_listed(right.plain_text()?, TYPEOF_RESULTS)).then_some(op == Op::NotEqual)
         }

@@ -49,7 +49,10 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
         let computes = node.op().is_comparison()
             || node.op() == Op::Add && node.language() != Language::Kotlin;
         // `export default a + b` is no statement of its own.
-        (computes && !is_overloaded && !node.parent()?.is(Kind::File)).then(report)?
+        (computes
+            && !is_overloaded
+            && !(node.language().is_script() && node.parent()?.is(Kind::File)))
+        .then(report)?
     } else if let Some(keyword) = missing_keyword(code, node) {
         report()
             .variant("error")
@@ -125,6 +128,11 @@ fn only_returns<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
         _ => return false,
     };
     if call.name().is_some_and(|name| !code.functions_named(name).is_empty()) {
+        return false;
+    }
+    // Tk's widgets have a `lower` that does act.
+    let is_object = |it: Node<'t>| matches!(code.resolve(it).kind(), Kind::Call | Kind::Member);
+    if call.is_named("lower") && call.receiver().is_some_and(is_object) {
         return false;
     }
     let takes_callback = call.arguments().any(|it| it.is(Kind::Function));

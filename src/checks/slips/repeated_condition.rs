@@ -13,6 +13,7 @@ pub(super) const RULE: Rule = Rule {
             "if state == \"open\":\n    close()\nelif state == \"open\":\n    reopen()\n",
         ),
         Example::new("a.js", "if (a || b) f(); else if (c) g(); else if (b && d) h();"),
+        Example::new("a.js", "if (a && b) f(); else if (a && b && c) g();"),
         Example::new("a.php", "<?php switch ($a) { case 'x': f(); break; case 'x': g(); }"),
         Example::new("a.sh", "case $1 in\n-a|-b) f;;\n-b) g;;\nesac"),
     ],
@@ -51,11 +52,9 @@ fn in_chain<'t>(code: &Analysis<'t>, head: Node<'t>) -> Vec<(Node<'t>, Node<'t>)
         };
         let options = condition.chain(Op::Or);
         let earlier = |option: &Node<'t>| {
-            option
-                .chain(Op::And)
-                .iter()
-                .chain([option])
-                .find_map(|it| failed.get(&it.shape()).copied())
+            let shorter = |it: &Node<'t>| it.child(Role::Left).filter(|_| it.op() == Op::And);
+            let beginnings = std::iter::successors(Some(*option), shorter);
+            beginnings.chain(option.chain(Op::And)).find_map(|it| failed.get(&it.shape()).copied())
         };
         let covering: Option<Vec<_>> = options.iter().map(earlier).collect();
         repeats.extend(covering.and_then(|it| Some((condition, *it.first()?))));

@@ -73,7 +73,9 @@ fn assigned_twice<'t>(code: &Analysis<'t>, first: Node<'t>) -> Option<Report<'t>
     let is_slip = is_key
         && place.same_as(second.target()?)
         && !values[0].same_as(values[1])
-        && values.iter().all(|it| !it.is_literal() && code.is_pure(*it))
+        && values.iter().all(|it| {
+            !it.is_literal() && !matches!(it.kind(), Kind::List | Kind::Map) && code.is_pure(*it)
+        })
         && !values[1].descendants().any(|it| it.same_as(place.base()));
     is_slip.then(|| Report::at(second).or_at(first).quote("key", place).line("earlier", first))
 }

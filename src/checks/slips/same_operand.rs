@@ -28,8 +28,11 @@ pub(super) const RULE: Rule = Rule {
             "box.py",
             "def fits(box, slot):\n    return box.width <= slot.width and box.height <= slot.height\n",
         ),
-        Example::new("a.sh", "[ -n \"$a\" ] && [ -f \"$a\" ] && [ \"$a\" -eq \"$a\" ]"),
-        Example::new("a.ts", "f(a && a!.b);"),
+        Example::new(
+            "a.sh",
+            "[ -n \"$a\" ] && [ -f \"$a\" ] && [ \"$a\" -eq \"$a\" ] && [ -z \"$a\" -o \"$a\" = b ]",
+        ),
+        Example::new("a.ts", "f(a && a!.b, a && a.b && a);"),
         Example::new(
             "a.js",
             "f(a !== a, a === a, it.next() && it.next(), 1 - 1, a + a, a * a, b[i++] | b[i++], p.x && p.step() && p.x);",
@@ -44,6 +47,10 @@ const COMPARERS: &str = "equals Equals equalsIgnoreCase compareTo CompareTo comp
 
 fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
     let op = node.op();
+    // The shell's grammar does not know how `-a` and `-o` bind.
+    if matches!(node.operator(), "-a" | "-o") {
+        return None;
+    }
     if matches!(op, Op::And | Op::Or | Op::BitAnd | Op::BitOr | Op::Coalesce) {
         return in_chain(code, node);
     }
@@ -104,7 +111,12 @@ fn in_chain<'t>(code: &Analysis<'t>, chain: Node<'t>) -> Option<Report<'t>> {
                     .quote("test", operand),
             );
         }
-        if !seen.insert(operand.shape()) && !operand.is_literal() {
+        // `a && a.b && a` gives `a` as its value.
+        let is_result = chain.role() != Role::Condition
+            && chain.last_child() == Some(operand)
+            && seen.len() > 1
+            && operand.is(Kind::Name);
+        if !seen.insert(operand.shape()) && !is_result && !operand.is_literal() {
             return Some(Report::at(operand).or_at(chain).quote("operand", operand));
         }
     }

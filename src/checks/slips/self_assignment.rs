@@ -29,9 +29,10 @@ fn check<'t>(code: &Analysis<'t>, assignment: Node<'t>) -> Option<Report<'t>> {
     let (target, value) = (assignment.target()?, assignment.value()?);
     let function = assignment
         .ancestors()
-        .find(|it| matches!(it.kind(), Kind::Function | Kind::Class))?
-        .of(Kind::Function)?;
+        .find(|it| matches!(it.kind(), Kind::Function | Kind::Class | Kind::File))?;
     let is_idiom = match target.kind() {
+        // In a class or module, Python copies an outer name this way.
+        Kind::Name if assignment.language() == Language::Python => !function.is(Kind::Function),
         Kind::Name => {
             assignment.language().is_c()
                 && !assignment.enclosing(Kind::Class).is_some_and(|it| !it.has(Flag::Shared))

@@ -5,13 +5,15 @@ pub(super) const RULE: Rule = Rule {
     id: "swapped-arguments",
     summary: "Two arguments are each named as the other's parameter",
     reason: "Each value then ends up in the other's place. Reported for functions of the same file, \
-        and for `memset` and `isinstance`. Not reported in a recursive call, beside a call in the \
+        and a few of the libraries', such as `memset`, `isinstance` and `explode`. \
+        Not reported in a recursive call, beside a call in the \
         usual order, or for symmetric names such as `left` and `right`.",
     aliases: "W1114 arguments-out-of-order",
     bad: &[
         Example::new("image.py", "def resize(width, height):\n    ...\n\ndef fit(frame):\n    resize(frame.height, frame.width)\n").fixed("resize(frame.width, frame.height)"),
         Example::new("A.java", "class A { void send(int to, int userId, int groupId) {}\nvoid f() { send(1, getGroupId(), user_id); } }").fixed("void f() { send(1, user_id, getGroupId()); } }"),
         Example::new("a.c", "void f(void) { memset(p, sizeof(*p), 0); }").fixed("void f(void) { memset(p, 0, sizeof(*p)); }"),
+        Example::new("a.php", "<?php $a = explode($b, ',');").fixed("<?php $a = explode(',', $b);"),
         Example::new("a.py", "f(isinstance(str, a))").fixed("f(isinstance(a, str))"),
     ],
     good: &[
@@ -32,6 +34,8 @@ fn check<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<Report<'t>> {
         "memset" if call.argument(2)?.integer() == Some(0) && second.integer() != Some(0) => {
             (second, call.argument(2)?)
         }
+        "memset" if first.is(Kind::Number) => (first, second),
+        _ if is_literal_searched(call, first, second) => (first, second),
         "isinstance"
             if first.is_named("str int float list dict tuple bytes")
                 && code.binding(first).is_none() =>
@@ -47,6 +51,18 @@ fn check<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<Report<'t>> {
         .quote("other", other)
         .code("function", call.name()?);
     Some(report.fix(one.span(), other.text()).fix(other.span(), one.text()))
+}
+
+/// A short literal stands where the library expects the text to look in, and a variable where it
+/// expects the separator.
+fn is_literal_searched(call: Node, first: Node, second: Node) -> bool {
+    let (text, separator) = match call.language() {
+        Language::Php if call.has_path("explode preg_split") => (second, first),
+        Language::Python if call.has_path("re.split") => (second, first),
+        Language::Go if call.has_path("strings.Split strings.SplitN strings.HasSuffix strings.TrimPrefix strings.TrimSuffix") => (first, second),
+        _ => return false,
+    };
+    text.plain_text().is_some_and(|it| it.len() == 1) && !separator.is_literal()
 }
 
 fn crossed<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {

@@ -50,7 +50,9 @@ fn check<'t>(code: &Analysis<'t>, copy: Node<'t>) -> Option<Report<'t>> {
         // What the first statement declares, the second may well build on.
         let builds_on = code.binding(*kept).is_some_and(|it| original.contains(it.declaration));
         let is_clear = renamed.len() > 1 || guards_other(copy, *first, *kept);
-        (is_consistent && is_new && is_clear && !builds_on).then_some((*kept, *first))
+        // An error message often names both things.
+        let is_told = kept.outwards().any(|it| it.is(Kind::Throw));
+        (is_consistent && is_new && !is_told && is_clear && !builds_on).then_some((*kept, *first))
     };
     let (kept, renamed) =
         became.iter().filter_map(forgotten).min_by_key(|(kept, _)| kept.index())?;

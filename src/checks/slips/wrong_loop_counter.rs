@@ -51,7 +51,7 @@ fn check<'t>(code: &Analysis<'t>, repeat: Node<'t>) -> Option<Report<'t>> {
         {
             Some(report(tested))
         }
-        (true, true) if step.value().is_none() => {
+        (true, true) if step.value().is_none_or(|it| it.integer() > Some(0)) => {
             // Counting down to below zero is how an unsigned counter ends.
             let is_away =
                 matches!((test.op(), step.op()), (Op::Greater | Op::GreaterOrEqual, Op::Add))
