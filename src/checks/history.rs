@@ -16,6 +16,11 @@ pub trait History {
 
     /// Whether the change adds this line to another file than `path`.
     fn adds_elsewhere(&self, path: &str, line: LineId) -> bool;
+
+    /// Whether the change adds or removes a line with this name in other code than `path`.
+    fn edits_elsewhere(&self, _path: &str, _name: &str) -> bool {
+        false
+    }
 }
 
 /// An earlier commit whose message says that it fixes a bug, as it changed one file.
@@ -23,6 +28,11 @@ pub struct PastFix {
     pub commit: String,
     pub subject: String,
     pub edits: Vec<Edit>,
+}
+
+/// The identifiers and numbers on a line.
+pub fn names_on(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty())
 }
 
 /// Names a line of code whatever its spacing, so that no code need be stored.
@@ -37,7 +47,10 @@ impl LineId {
         let line = line.trim();
         let is_aside = COMMENTS.iter().chain(IMPORTS).any(|start| line.starts_with(start));
         let words = line.trim_matches(|c: char| !c.is_alphanumeric());
-        if is_aside || ["", "end", "fi", "done", "esac", "else"].contains(&words) {
+        if is_aside
+            || line.contains(" = require(")
+            || ["", "end", "fi", "done", "esac", "else"].contains(&words)
+        {
             return None;
         }
         let hash = Sha256::digest(line.split_whitespace().collect::<String>());

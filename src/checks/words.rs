@@ -3,7 +3,7 @@
 use crate::syntax::is_listed;
 
 /// `reset`, `api` and `key` for `resetAPIKey` and `RESET_API_KEY`.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut words = Vec::new();
     for part in name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()) {
         let is_upper = |at: usize| part.as_bytes().get(at).map(u8::is_ascii_uppercase);

@@ -12,8 +12,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Store;
-use crate::change::{Change, FileChange, Text};
-use crate::checks::{Edit, History, LineId, PastFix};
+use crate::change::{Change, FileChange, Text, is_documentation};
+use crate::checks::{Edit, History, LineId, PastFix, is_test_path, names_on};
 use crate::finding::{Digest, Side};
 use crate::git::{Content, Objects, Repo};
 
@@ -37,6 +37,7 @@ pub(super) struct GitHistory<'a> {
     fixes: OnceCell<Option<Fixes>>,
     messages: OnceCell<Vec<String>>,
     added_to: OnceCell<HashMap<LineId, HashSet<&'a str>>>,
+    edited_in: OnceCell<HashMap<&'a str, HashSet<&'a str>>>,
 }
 
 /// The fixes of every branch that has been a base.
@@ -57,8 +58,8 @@ struct Fixes {
 impl<'a> GitHistory<'a> {
     pub fn new(repo: &'a Repo, change: &'a Change, cache_dir: &'a Path) -> Self {
         let objects = RefCell::new(repo.objects());
-        let (fixes, messages, added_to) = Default::default();
-        Self { repo, change, cache_dir, objects, fixes, messages, added_to }
+        let (fixes, messages, added_to, edited_in) = Default::default();
+        Self { repo, change, cache_dir, objects, fixes, messages, added_to, edited_in }
     }
 
     fn load(&self, base: &str) -> Result<Fixes> {
@@ -153,6 +154,21 @@ impl History for GitHistory<'_> {
             added_to
         });
         added_to.get(&line).is_some_and(|paths| paths.iter().any(|other| *other != path))
+    }
+
+    fn edits_elsewhere(&self, path: &str, name: &str) -> bool {
+        let edited_in = self.edited_in.get_or_init(|| {
+            let mut edited_in = HashMap::<_, HashSet<_>>::new();
+            let files = self.change.entries.iter().map(|entry| &entry.file);
+            for file in files.filter(|it| !is_test_path(&it.path) && !is_documentation(&it.path)) {
+                let lines = |side| file.changed_lines(side).map(move |at| file.text(side).line(at));
+                for name in lines(Side::Old).chain(lines(Side::New)).flat_map(names_on) {
+                    edited_in.entry(name).or_default().insert(file.path.as_str());
+                }
+            }
+            edited_in
+        });
+        edited_in.get(name).is_some_and(|paths| paths.iter().any(|other| *other != path))
     }
 }
 

@@ -4,6 +4,7 @@
 mod checks;
 mod deps;
 mod graph;
+mod history;
 mod model;
 mod review;
 #[path = "../support/mod.rs"]

@@ -1,6 +1,6 @@
 use super::settings::{at, document, text_at};
 use crate::checks::prelude::*;
-use crate::checks::security::has_word;
+use crate::checks::words::has_word;
 
 pub(super) const RULE: Rule = Rule {
     id: "container-owns-host",

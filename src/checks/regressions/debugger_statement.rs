@@ -1,5 +1,6 @@
 use crate::checks::prelude::*;
-use crate::checks::security::{calls, has_word};
+use crate::checks::security::calls;
+use crate::checks::words::has_word;
 
 pub(super) const RULE: Rule = Rule {
     id: "debugger-statement",
@@ -35,7 +36,7 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
     let breakpoints = match node.language() {
         Language::Python => {
             "breakpoint builtins.breakpoint pdb.set_trace ipdb.set_trace pudb.set_trace pytest.set_trace \
-            rdb.set_trace debugpy.breakpoint"
+            rdb.set_trace debugpy.breakpoint debugpy.wait_for_client sys.breakpointhook"
         }
         Language::Ruby => "binding.pry binding.irb binding.break binding.remote_pry",
         Language::CSharp => "Debugger.Break Debugger.Launch",

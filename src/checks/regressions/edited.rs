@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::checks::LineId;
 use crate::checks::prelude::*;
-use crate::checks::security::has_word;
+use crate::checks::words::has_word;
 use crate::finding::Side;
 
 /// With these a commit's message says that its author has thought about what is removed.

@@ -171,7 +171,10 @@ impl<'t> Hazard<'t> {
     }
 
     fn is_ruled_out_by(self, code: &Analysis<'t>, guard: Guard<'t>) -> bool {
-        let is_subject = |node: Node| node.bare().same_as(self.subject);
+        let is_subject = |node: Node<'t>| {
+            node.bare().same_as(self.subject)
+                || !self.subject.is(Kind::Name) && code.resolve(node).same_as(self.subject)
+        };
         let is_truthy = guard.holds && is_subject(guard.test);
         let asks =
             |names: &str| guard.test.is_named(names) && about(guard.test).is_some_and(is_subject);
@@ -195,7 +198,7 @@ impl<'t> Hazard<'t> {
             Danger::WrongType => self.has_tested_type(guard),
             Danger::TooShort => {
                 let is_length =
-                    |node: Node| node.is_named(LENGTHS) && about(node).is_some_and(is_subject);
+                    |node: Node<'t>| node.is_named(LENGTHS) && about(node).is_some_and(is_subject);
                 let is_blank =
                     |(op, other): (Op, Node)| op == Op::NotEqual && other.plain_text() == Some("");
                 let has_least = |(op, other): (Op, Node)| {
@@ -235,11 +238,12 @@ impl<'t> Hazard<'t> {
                     (Op::NotEqual | Op::Greater, Some(-1)) | (Op::GreaterOrEqual, Some(0))
                 )
             }),
-            Danger::TooLarge => {
-                bound(&is_subject).is_some_and(|(op, _)| matches!(op, Op::Less | Op::LessOrEqual))
-            }
+            Danger::TooLarge => bound(&is_subject).is_some_and(|(op, limit)| {
+                matches!(op, Op::Less | Op::LessOrEqual)
+                    || op == Op::NotEqual && limit.text().contains("MAX")
+            }),
             Danger::PastEnd => {
-                let is_character = |node: Node| {
+                let is_character = |node: Node<'t>| {
                     (node.op() == Op::Dereference || node.is(Kind::Index))
                         && node.children().next().is_some_and(is_subject)
                 };
@@ -270,15 +274,22 @@ impl<'t> Hazard<'t> {
             self.subject.language(),
             Language::Python | Language::JavaScript | Language::Php | Language::Ruby
         );
+        // Classes of the project may well share the member.
+        let names_builtin = |position: usize| {
+            guard
+                .test
+                .argument(position)
+                .is_some_and(|it| it.is_named("str bytes dict list String Hash Array"))
+        };
         let tested = match guard.comparison() {
             Some((left, Op::Equal, _)) if left.op() == Op::TypeOf => left.value(),
-            None if guard.holds && guard.test.op() == Op::InstanceOf => {
-                guard.test.child(Role::Left)
+            None if guard.holds && guard.test.is_named("is_a? kind_of?") && names_builtin(0) => {
+                guard.test.receiver()
             }
-            None if guard.holds && guard.test.is_named("is_a? kind_of?") => guard.test.receiver(),
-            None if guard.holds
-                && guard.test.is_named("isinstance isArray isString isFunction is_object") =>
-            {
+            None if guard.holds && guard.test.is_named("isinstance") && names_builtin(1) => {
+                guard.test.argument(0)
+            }
+            None if guard.holds && guard.test.is_named("isArray isString isFunction is_object") => {
                 guard.test.argument(0)
             }
             _ => None,

@@ -10,6 +10,7 @@ mod removed_cleanup;
 mod removed_escape;
 mod removed_guard;
 mod removed_handler;
+mod suppliers;
 mod undoes_a_fix;
 
 use super::Family;

@@ -2,7 +2,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::edited::{Edited, added_lines, added_nodes, has_moved, is_touched, unless_announced};
 use crate::checks::prelude::*;
-use crate::checks::security::{decorator_name, has_word, words};
+use crate::checks::security::decorator_name;
+use crate::checks::words::{has_word, words};
 use crate::finding::Side;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,9 +1,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::edited::{Edited, added_lines, added_nodes, has_moved, is_touched, unless_announced};
+use super::suppliers::Suppliers;
 use crate::analysis::writer;
 use crate::checks::prelude::*;
-use crate::checks::security::has_word;
+use crate::checks::words::has_word;
 use crate::finding::Side;
 
 pub(super) const RULE: Rule = Rule {
@@ -62,7 +63,10 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
             .quote("acquisition", acquisition)
             .line("line", acquisition)
     };
-    let gone = dropped.into_iter().filter(|(release, ..)| !has_moved(change, &lines, *release));
+    let suppliers = Suppliers::new(change, dropped.iter().flat_map(|it| [it.0, it.2]));
+    let gone = dropped.into_iter().filter(|(release, _, acquisition)| {
+        !has_moved(change, &lines, *release) && !suppliers.are_edited(*acquisition)
+    });
     unless_announced(change, TOPICS, gone.map(report).collect())
 }
 
@@ -102,6 +106,10 @@ fn dropped<'t>(
     }
     let (handled, kept): (_, HashSet<_>) =
         (edited.newly_handled(), edited.after().map(Node::shape).collect());
+    let known: HashSet<_> = edited.before().map(Node::shape).collect();
+    let new_calls =
+        edited.after().filter_map(Node::callee).filter(|it| !known.contains(&it.shape()));
+    let newly_called: HashSet<_> = new_calls.filter_map(Node::object).map(Node::shape).collect();
     let locks = |it: Node<'t>| {
         let call = it
             .of(Kind::Call)
@@ -119,7 +127,8 @@ fn dropped<'t>(
             kept.contains(&guard.test.shape())
                 || guard.presence_test().is_some_and(|(it, _)| it.same_as(resource))
         });
-        let is_handled = handled.contains(&resource.shape()) && release.is(Kind::Call);
+        let is_handled = handled.contains(&resource.shape()) && release.is(Kind::Call)
+            || newly_called.contains(&resource.shape());
         if is_handled || !is_on_kept_path || !keeps_exits || lost.remove(&resource.shape())? <= 0 {
             return None;
         }

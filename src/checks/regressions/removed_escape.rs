@@ -2,7 +2,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::edited::{Edited, added_nodes, is_touched, unless_announced};
 use crate::checks::prelude::*;
-use crate::checks::security::has_word;
+use crate::checks::words::has_word;
 use crate::finding::Side;
 
 pub(super) const RULE: Rule = Rule {

@@ -2,6 +2,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::edited::{Edited, added_lines, has_moved, is_touched, unless_announced};
 use super::hazards::{Danger, Hazard, hazards};
+use super::suppliers::Suppliers;
 use crate::checks::prelude::*;
 use crate::finding::Side;
 
@@ -11,7 +12,8 @@ pub(super) const RULE: Rule = Rule {
     reason: "The old code ruled out a null, an empty list, a missing key, a zero divisor, a bad index \
         or size, or a failed call before it went on; the new code goes on regardless. Not reported \
         when anything may have taken the test's place: another condition, a `try`, a new source or \
-        use of the value, other parameters, or the same test elsewhere in the change. Nor when a \
+        use of the value, other parameters, the same test elsewhere in the change, or an edit to the \
+        field, function or callers that supply the value. Nor when a \
         commit's message calls the test needless.",
     bad: &[
         Example::new("fetch.go", "package feed\n\nfunc status(resp *Response) int {\n\treturn resp.Code\n}\n")
@@ -37,6 +39,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.py", "def f(a):\n    a.sort()\n").was("def f(a):\n    if a:\n        a.sort()\n"),
         Example::new("a.c", "void f(T *p) {\n  p->a = 1;\n  p->b = 1;\n}").was("void f(T *p) {\n  p->a = 1;\n  if (p) p->b = 1;\n}"),
         Example::new("a.js", "function f(a) {\n  a.b();\n}\nfunction g(a) {\n  if (a) f(a);\n}").was("function f(a) {\n  if (a) a.b();\n}\nfunction g(a) {\n  f(a);\n}"),
+        Example::new("a.py", "class A:\n    def make(self):\n        self.b = B()\n    def f(self):\n        self.b.c()\n").was("class A:\n    def make(self):\n        self.b = None\n    def f(self):\n        if self.b is not None:\n            self.b.c()\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -55,8 +58,11 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         return Vec::new();
     }
     let (lines, newly_tested) = (added_lines(change), newly_tested_names(change));
-    let is_replaced = |(hazard, test): &(Hazard, Node)| {
+    let suppliers =
+        Suppliers::new(change, exposed.iter().flat_map(|(it, test)| [it.operation, *test]));
+    let is_replaced = |(hazard, test): &(Hazard<'t>, Node<'t>)| {
         has_moved(change, &lines, *test)
+            || suppliers.are_edited(hazard.subject)
             || hazard.subject.name().is_some_and(|name| newly_tested.contains(name))
     };
     let mut tests = HashSet::new();

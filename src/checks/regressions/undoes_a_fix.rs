@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use crate::change::Hunk;
 use crate::checks::history::without;
 use crate::checks::prelude::*;
-use crate::checks::security::has_word;
+use crate::checks::words::has_word;
 use crate::checks::{Edit, LineId};
 use crate::finding::Side;
 
@@ -46,7 +46,8 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     };
     let announces = |message: &String| {
         let cites = fix.commit.get(..7).is_some_and(|id| message.contains(id))
-            || message.contains(&fix.subject);
+            || message.contains(&fix.subject)
+            || references(message).any(|it| references(&fix.subject).any(|own| own == it));
         cites
             || has_word(message, ANNOUNCING)
             || ["roll back", "back out"].iter().any(|it| message.to_lowercase().contains(it))
@@ -61,6 +62,13 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
             .code("subject", &fix.subject)
     };
     Vec::from_iter(place.filter(|_| !change.history.messages().iter().any(announces)).map(report))
+}
+
+/// The `12` of each `#12`.
+fn references(text: &str) -> impl Iterator<Item = &str> {
+    let numbers =
+        text.split('#').skip(1).filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
+    numbers.filter(|number| !number.is_empty())
 }
 
 /// What the change does to this file.

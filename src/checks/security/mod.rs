@@ -12,12 +12,10 @@ mod sources;
 mod tls_verification_off;
 mod unsafe_deserialization;
 mod weak_random_secret;
-mod words;
 
 pub(super) use library::calls;
 pub(super) use sources::decorator_name;
 pub(super) use weak_random_secret::names_secret;
-pub(super) use words::{has_word, words};
 
 use super::Family;
 

@@ -1,8 +1,8 @@
 use super::flow::{Origin, origins};
 use super::library::{C_FAMILY, JVM, SCRIPT, Sink, calls, sunk};
-use super::words::has_word;
 use crate::analysis::Piece;
 use crate::checks::prelude::*;
+use crate::checks::words::has_word;
 
 pub(super) const RULE: Rule = Rule {
     id: "shell-injection",

@@ -1,6 +1,6 @@
-use super::words::has_word;
 use crate::checks::infra::{Command, commands};
 use crate::checks::prelude::*;
+use crate::checks::words::has_word;
 
 pub(super) const RULE: Rule = Rule {
     id: "tls-verification-off",
@@ -254,7 +254,10 @@ fn is_chosen(node: Node) -> bool {
             .or(it.of(Kind::Declare).and_then(Node::name))
             .is_some_and(|name| has_word(name, CHOSEN))
     };
-    node.ancestors().any(|it| is_branch(it) && is_about_choice(it) || is_named_so(it))
+    let function = node.ancestors().find_map(Node::defined_name);
+    let applies_option = function.is_some_and(|name| has_word(name, OPTION_WORDS));
+    node.ancestors()
+        .any(|it| is_branch(it) && (applies_option || is_about_choice(it)) || is_named_so(it))
 }
 
 const OPTION_WORDS: &str = "verify verification validate validation skip ignore allow disable disabled trust check strict \

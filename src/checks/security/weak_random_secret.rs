@@ -1,7 +1,7 @@
 use super::library::{C_FAMILY, JVM, SCRIPT, calls};
-use super::words::{has_word, words};
 use crate::analysis::{Origin, writer};
 use crate::checks::prelude::*;
+use crate::checks::words::{has_word, words};
 
 pub(super) const RULE: Rule = Rule {
     id: "weak-random-secret",
