@@ -84,7 +84,12 @@ impl Store {
             Err(error) if is_damage(&error) => remove(&path).and_then(|()| open()),
             opened => opened,
         };
-        store.with_context(|| format!("cannot keep the index in {}", folder.display()))
+        store.with_context(|| {
+            format!(
+                "cannot keep the index in {}; make it writable, or set XDG_CACHE_HOME",
+                folder.display()
+            )
+        })
     }
 
     pub fn in_memory() -> Result<Self> {
@@ -164,7 +169,7 @@ impl Store {
         Ok(select.query_map([terms.join(" AND ")], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// The blobs with this word, each with its BM25 score.
+    /// The blobs with this word, each with BM25's weight for how often it occurs there.
     pub fn with_word(&self, word: &str, names_weight: f64) -> Result<Vec<(i64, f64)>> {
         let mut select = self
             .db
@@ -172,7 +177,12 @@ impl Store {
         let rows = select.query_map(params![format!("\"{word}\""), names_weight], |row| {
             Ok((row.get(0)?, row.get(1)?))
         })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        let rows: Vec<(i64, f64)> = rows.collect::<Result<_, _>>()?;
+        // FTS5 counts blobs of other branches, and gives no weight to a word in half of them.
+        let mut count = self.db.prepare_cached("SELECT count(*) FROM blobs WHERE is_searchable")?;
+        let (all, some) = (count.query_row([], |row| row.get::<_, f64>(0))?, rows.len() as f64);
+        let rarity = ((all - some + 0.5) / (some + 0.5)).ln().max(1e-6);
+        Ok(rows.into_iter().map(|(id, score)| (id, score / rarity)).collect())
     }
 
     pub fn put(&self, records: &[Record]) -> Result<()> {

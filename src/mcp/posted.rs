@@ -21,7 +21,7 @@ pub async fn reviews(reader: &Client, bot: &User, pull: &Pull, deny: &Globs) -> 
     {
         let comments = reader.comments_by(bot, &name, pull.number, review.id).await?;
         let comments = comments.iter().filter(|it| !deny.matches(&it.path)).map(|it| {
-            json!({ "path": it.path,  "body": visible(&it.body, deny), "is_resolved": it.resolver.is_some() })
+            json!({ "path": it.path, "line": it.position.max(it.original_position),  "body": visible(&it.body, deny), "is_resolved": it.resolver.is_some() })
         });
         reviews.push(json!({ "url": review.html_url, "summary": visible(&review.body, deny), "comments": comments.collect::<Value>() }));
     }

@@ -103,9 +103,8 @@ impl<'t> Extractor<'t> {
         for (position, parameter) in receiver.into_iter().chain(node.parameters()).enumerate() {
             let is_plain =
                 parameter.target().is_some_and(|it| it.is(Kind::Name) && !it.has(Flag::Array));
-            let written =
-                parameter.child(Role::Type).filter(|_| is_plain && !parameter.has(Flag::Variadic));
-            let declared = written.and_then(|it| types::instance(it.text(), self.language));
+            let declared =
+                types::declared(parameter).filter(|_| is_plain && !parameter.has(Flag::Variadic));
             let held = if has_self && position == 0 { Some(THIS.into()) } else { declared };
             for name in parameter.target().into_iter().flat_map(bound_names) {
                 self.bind(name.text(), held.clone().unwrap_or_else(|| UNKNOWN.into()));
@@ -206,11 +205,7 @@ impl<'t> Extractor<'t> {
             node.parameters().any(Node::is_damaged) || node.children().any(|it| it.is(Kind::Error));
         let is_known = !(is_wrapped || is_unspecified || is_retyped || is_damaged || is_getter);
         definition.parameters = (is_known && language != Language::Shell).then_some(parameters);
-        let result = node
-            .child(Role::Type)
-            .map(|it| it.of(Kind::Parameter).and_then(|it| it.child(Role::Type)).unwrap_or(it));
-        definition.gives =
-            result.and_then(|it| types::instance(it.text(), language)).unwrap_or_default();
+        definition.gives = types::declared(node).unwrap_or_default();
         if !inner.owner.is_empty() {
             inner.this = if definition.has(Mark::Static) { THIS_TYPE } else { THIS };
         }
@@ -371,10 +366,7 @@ impl<'t> Extractor<'t> {
         if let Some(name) = named.name().filter(|_| is_field) {
             let mut field =
                 self.definition(parameter, named, name.trim_start_matches('$'), Sort::Value, place);
-            field.gives = parameter
-                .child(Role::Type)
-                .and_then(|it| types::instance(it.text(), self.language))
-                .unwrap_or_default();
+            field.gives = types::declared(parameter).unwrap_or_default();
             self.add(field);
         }
     }

@@ -1,7 +1,7 @@
 //! From a type as it is written to a chain.
 
 use crate::graph::facts::chain::{self, CALL, THIS_TYPE, TOP, WRAP};
-use crate::syntax::{Language, is_listed};
+use crate::syntax::{Kind, Language, Node, Role, is_listed};
 
 /// They pass the members of what they hold on to the outside, or are awaited first.
 const TRANSPARENT: &str = "Arc Rc Box Pin Optional Readonly Promise Task ValueTask Final Annotated \
@@ -15,6 +15,19 @@ const LONGEST: usize = 200;
 /// The chain that names the type, without its arguments.
 pub(super) fn name(written: &str, language: Language) -> Option<String> {
     split(written, language).map(|(name, _)| name)
+}
+
+/// The chain of a value of the type that a variable, parameter or function declares.
+pub(super) fn declared(node: Node<'_>) -> Option<String> {
+    let written = node.child(Role::Type)?;
+    // Go's results are a list of parameters, and the first is what counts.
+    let written =
+        written.of(Kind::Parameter).and_then(|it| it.child(Role::Type)).unwrap_or(written);
+    let last = written.next_sibling().filter(|it| it.role() == Role::Generic).unwrap_or(written);
+    instance(
+        node.tree().text().as_str().get(written.span().start..last.span().end)?,
+        node.language(),
+    )
 }
 
 /// The chain of a value of the type.

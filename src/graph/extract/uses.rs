@@ -1,7 +1,7 @@
 //! References and calls.
 
 use super::{Extractor, Place, types};
-use crate::graph::facts::chain::{self, CALL, SUPER, THIS, THIS_TYPE, UNKNOWN, UNWRAP};
+use crate::graph::facts::chain::{self, CALL, SUPER, THIS, THIS_TYPE, TOP, UNKNOWN, UNWRAP};
 use crate::graph::facts::{Arguments, Use};
 use crate::syntax::{Flag, Kind, Language, Node, Op, Role, is_listed};
 
@@ -213,6 +213,10 @@ impl<'t> Extractor<'t> {
         })
     }
 
+    fn is_imported(&self, chain: &str) -> bool {
+        self.facts.imports.iter().any(|it| chain.split('.').next() == Some(&it.name))
+    }
+
     /// The common form keeps only the last part of `\App\Order`.
     pub(super) fn php_name(&self, word: Node<'t>) -> String {
         let before = self.line_before(word);
@@ -220,6 +224,9 @@ impl<'t> Extractor<'t> {
             before.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_' || c == '\\').len();
         match types::dotted(&[&before[start..], word.text()].concat()) {
             name if is_listed(&name, "self static") => THIS_TYPE.into(),
+            name if name.contains('.') && !name.starts_with(TOP) && !self.is_imported(&name) => {
+                types::dotted(&format!("\\{}.{name}", self.facts.package))
+            }
             name => name,
         }
     }

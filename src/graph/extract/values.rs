@@ -14,8 +14,7 @@ impl<'t> Extractor<'t> {
         }
         let (target, value) = (node.target(), node.value());
         let declared =
-            node.child(Role::Type).filter(|_| target.is_some_and(|it| !it.has(Flag::Array)));
-        let declared = declared.and_then(|it| types::instance(it.text(), self.language));
+            types::declared(node).filter(|_| target.is_some_and(|it| !it.has(Flag::Array)));
         let is_inferred =
             node.child(Role::Type).is_none_or(|it| super::has_word(it.text(), "var auto Final"));
         let inferred = || value.filter(|_| is_inferred).map(|value| self.chain(value, place));

@@ -30,8 +30,8 @@ const DEFINED_HERE: f64 = 1.0;
 /// Tests and prose repeat the words of the code that they are about.
 const IN_TEST: f64 = 0.75;
 const IN_PROSE: f64 = 0.6;
-/// BM25 gives nothing for a word in half the files, which in a small repository may be all there is.
-const LEAST_WEIGHT: f64 = 0.05;
+/// Of two passages with the same words, one that begins with a definition is the better.
+const AT_DEFINITION: f64 = 0.05;
 const FILLERS: &str = "a an and are as at be by can do does for from how i if in into is it its of on \
     or our should that the there this to we what when where which who why with";
 
@@ -92,7 +92,7 @@ impl Index {
         view: &View<'a>,
     ) -> Result<(Vec<Term>, HashMap<&'a str, f64>)> {
         let stored = self.files.stored(&self.store)?;
-        let rarity = |count: usize| (1.0 + stored.paths.len() as f64 / (count as f64 + 0.5)).ln();
+        let rarity = |count: usize| ((stored.paths.len() as f64 + 1.0) / (count as f64 + 0.5)).ln();
         let (mut terms, mut scores) = (Vec::<Term>::new(), HashMap::new());
         for word in words(question).filter(|word| !is_listed(&word.to_lowercase(), FILLERS)) {
             if terms.len() == MOST_TERMS || terms.iter().any(|term| term.stem == stem(word)) {
@@ -103,12 +103,13 @@ impl Index {
                 .iter()
                 .filter_map(|(id, score)| Some((stored.paths.get(id)?, score)))
                 .collect();
-            terms.push(Term { stem: stem(word), weight: rarity(found.len()) });
+            let weight = rarity(found.len());
+            terms.push(Term { stem: stem(word), weight });
             for (path, score) in found
                 .into_iter()
                 .flat_map(|(paths, score)| paths.iter().map(move |path| (path, score)))
             {
-                *scores.entry(path.as_str()).or_default() += score.max(LEAST_WEIGHT);
+                *scores.entry(path.as_str()).or_default() += score * weight;
             }
         }
         for name in identifiers(question).filter(|it| words(it).count() > 1).take(MOST_TERMS) {
@@ -159,7 +160,7 @@ fn passage(unit: &Unit, text: &Text, terms: &[Term], score: f64) -> Passage {
     };
     let named = definitions.iter().filter(|it| it.is_listed()).map(|it| {
         let lines = stretch(it.line, it.last_line.max(it.line + 2));
-        (worth(lines.clone()) + weight_in(&it.name, terms) + LEAST_WEIGHT, lines)
+        (worth(lines.clone()) + weight_in(&it.name, terms) + AT_DEFINITION, lines)
     });
     let plain = (1..=text.line_count()).filter(|line| by_line[*line as usize] != 0).map(|line| {
         let lines = stretch(line.saturating_sub(2).max(1), line + PASSAGE_LINES / 2);
