@@ -54,7 +54,7 @@ fn implements(resolver: &Resolver<'_, '_>, class: &Symbol, demanded: &Definition
     let candidates = lineage.parts.iter().flat_map(|part| members_of(part, &demanded.name));
     let is_met = candidates.into_iter().any(|it| !it.has(Mark::Abstract) && serves(&it, demanded));
     let is_open = lineage.is_open && !class.unit.is(Language::Rust)
-        || class.has(Mark::Uncertain) && !class.unit.is(Language::Java)
+        || class.has(Mark::Uncertain)
         || class.unit.is(Language::Rust) && class.unit.facts.is_open;
     (is_met || !is_open).then_some(is_met)
 }

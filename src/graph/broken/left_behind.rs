@@ -227,7 +227,7 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
             || suspect.old.is_some_and(|it| it.has(Mark::Assigned) || it.has(Mark::Uncertain));
         let is_inherited =
             suspect.old.is_some_and(|it| it.has(Mark::Override)) && suspect.successor.is_none();
-        !suspect.may_live_on()
+        !suspect.may_live_on(self.check.sides)
             && !is_inherited
             && (!is_doubtful || suspect.is_abandoned(self.check.sides))
     }

@@ -178,42 +178,51 @@ impl Suspect<'_> {
     }
 
     /// Whether an added line has the name in a form that was not understood, such as a macro that
-    /// now defines it.
-    pub fn may_live_on(&self) -> bool {
-        let (file, Some(new)) = (self.changed.file, &self.changed.new) else { return false };
-        let facts = &new.facts;
-        let is_understood = |line: u32| {
-            facts.definitions.iter().any(|it| it.line == line && it.name == self.name)
-                || facts.uses.iter().any(|it| it.line == line && it.name() == self.name)
-        };
-        let is_code = |text: &str| {
-            !text.trim_start().starts_with(['#', '/', '*']) && identifiers(text).count() < 8
-        };
-        let mut lines =
-            file.changed_lines(Side::New).filter(|line| mentions(file.new.line(*line), &self.name));
-        facts.is_open
-            && self.successor.is_none()
-            && lines.any(|line| is_code(file.new.line(line)) && !is_understood(line))
+    /// now defines it, or a string by which it is looked up at run time.
+    pub fn may_live_on(&self, sides: &Sides<'_>) -> bool {
+        let quoted = ['"', '\''].map(|quote| format!("{quote}{}{quote}", self.name));
+        sides.changed.iter().any(|changed| {
+            let (file, Some(new)) =
+                (changed.file, changed.new.as_ref().filter(|it| it.facts.is_open))
+            else {
+                return false;
+            };
+            let is_understood = |line: u32| {
+                new.facts.definitions.iter().any(|it| it.line == line && it.name == self.name)
+                    || new.facts.uses.iter().any(|it| it.line == line && it.name() == self.name)
+            };
+            let is_own = file.path == self.changed.file.path && self.successor.is_none();
+            let is_code = |text: &str| {
+                !text.trim_start().starts_with(['#', '/', '*']) && identifiers(text).count() < 8
+            };
+            file.changed_lines(Side::New).any(|line| {
+                let text = file.new.line(line);
+                let is_unexplained = || is_own && is_code(text) && !is_understood(line);
+                mentions(text, &self.name)
+                    && (quoted.iter().any(|it| text.contains(it)) || is_unexplained())
+            })
+        })
     }
 
     /// Whether the author treats the name as gone: it has a successor, or some of its uses were
-    /// removed and none added.
+    /// removed and none of the same form added.
     pub fn is_abandoned(&self, sides: &Sides<'_>) -> bool {
-        let is_used = |changed: &Changed<'_>, side| {
-            let unit = if side == Side::Old { &changed.old } else { &changed.new };
-            let is_inside = |line| {
-                std::ptr::eq(changed.file, self.changed.file)
-                    && side == Side::Old
-                    && self.old.is_some_and(|it| it.lines().contains(&line))
-            };
-            let mut uses = unit.iter().flat_map(|it| &it.facts.uses);
-            uses.any(|it| {
-                it.name() == self.name
-                    && changed.file.is_changed(side, it.line)
-                    && !is_inside(it.line)
-            })
+        let chains = |side| {
+            let mut chains = HashSet::new();
+            for changed in &sides.changed {
+                let is_own = side == Side::Old && changed.file.path == self.changed.file.path;
+                let is_inside =
+                    |line| is_own && self.old.is_some_and(|it| it.lines().contains(&line));
+                let unit = if side == Side::Old { &changed.old } else { &changed.new };
+                let uses =
+                    unit.iter().flat_map(|it| &it.facts.uses).filter(|it| it.name() == self.name);
+                let edited =
+                    uses.filter(|it| changed.file.is_changed(side, it.line) && !is_inside(it.line));
+                chains.extend(edited.map(|it| (it.chain.clone(), it.call.is_some())));
+            }
+            chains
         };
-        let anywhere = |side| sides.changed.iter().any(|changed| is_used(changed, side));
-        (self.successor.is_some() || anywhere(Side::Old)) && !anywhere(Side::New)
+        let removed = chains(Side::Old);
+        (self.successor.is_some() || !removed.is_empty()) && removed.is_disjoint(&chains(Side::New))
     }
 }

@@ -86,6 +86,7 @@ impl<'t> Extractor<'t> {
         let is_local = place.in_function && self.language != Language::Shell;
         let definition =
             name.filter(|_| !is_local).and_then(|name| self.named_function(node, name, &mut inner));
+        let definition = definition.or_else(|| self.default_function(node));
         let has_self = definition.as_ref().is_some_and(|it| {
             self.language == Language::Python && is_member && !it.has(Mark::Static)
         });
@@ -135,11 +136,10 @@ impl<'t> Extractor<'t> {
         inner: &mut Place,
     ) -> Option<Definition> {
         let language = self.language;
-        let is_loose_method =
-            node.parent().is_some_and(|it| it.is(Kind::Map) && !super::exports::is_held(it));
+
         let is_expression =
             language.is_script() && matches!(node.role(), Role::Argument | Role::Callee);
-        if is_loose_method || is_expression {
+        if super::exports::is_loose(node) || is_expression {
             return None;
         }
         let named = self.holder_name(node).unwrap_or(named);
@@ -330,8 +330,11 @@ impl<'t> Extractor<'t> {
         }
         let mut decorators = decorator_names(node);
         let is_data = decorators.clone().any(|it| it == "dataclass");
-        let adds_members =
-            language != Language::Rust && decorators.any(|it| !is_listed(it, HARMLESS_DECORATORS));
+        let adds_members = match language {
+            Language::Rust | Language::Kotlin => false,
+            Language::Java => self.facts.imports.iter().any(|it| it.chain.contains("lombok")),
+            _ => decorators.any(|it| !is_listed(it, HARMLESS_DECORATORS)),
+        };
         let is_plain_data =
             is_data && definition.bases.is_empty() && !has_word(node.text(), "__init__ init");
         definition.parameters = match node.grammar() {

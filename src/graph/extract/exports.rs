@@ -6,13 +6,22 @@ use crate::syntax::{Kind, Node, Role};
 
 const DEFAULT: &str = "default";
 
-/// An object literal that is the value of a variable or an export, so that its members have a name.
+/// Whether it is a member of an object literal or object type that has no name.
+pub(super) fn is_loose(member: Node<'_>) -> bool {
+    member.parent().is_some_and(|it| is_object(it) && !is_held(it))
+}
+
+fn is_object(node: Node<'_>) -> bool {
+    node.is(Kind::Map) || node.grammar() == "object_type"
+}
+
+/// An object that is the value of a variable, an export or a type, so that its members have a name.
 pub(super) fn is_held(value: Node<'_>) -> bool {
     let is_holder = |it: Node| {
         matches!(it.kind(), Kind::Declare | Kind::Assign)
             && it.target().is_some_and(|it| it.name().is_some())
     };
-    value.is(Kind::Map)
+    is_object(value)
         && value.language().is_script()
         && value.role() == Role::Value
         && value.parent().is_some_and(is_holder)
@@ -58,16 +67,30 @@ impl<'t> Extractor<'t> {
         }
     }
 
-    /// `export default EXPRESSION`
-    pub(super) fn export_expression(&mut self, node: Node<'t>, place: &Place) {
-        let is_exported = self.language.is_script()
+    fn is_default_export(&self, node: Node<'t>) -> bool {
+        self.language.is_script()
             && node.parent().is_some_and(|it| it.is(Kind::File))
             && ["export default", "export ="]
                 .iter()
-                .any(|it| self.line_before(node).trim_end().ends_with(it));
-        if is_exported {
+                .any(|it| self.source()[..node.span().start].trim_end().ends_with(it))
+    }
+
+    /// `export default EXPRESSION`
+    pub(super) fn export_expression(&mut self, node: Node<'t>, place: &Place) {
+        if self.is_default_export(node) {
             self.alias(DEFAULT, self.chain(node, place), EXPORTS, node);
         }
+    }
+
+    /// `export default (a, b) => ...`
+    pub(super) fn default_function(&self, node: Node<'t>) -> Option<Definition> {
+        self.is_default_export(node).then(|| {
+            let place = Place { owner: EXPORTS.into(), ..Place::default() };
+            let mut definition = self.definition(node, node, DEFAULT, Sort::Function, &place);
+            definition.parameters =
+                (!node.is_damaged()).then(|| super::parameters::parameters(node));
+            definition
+        })
     }
 
     /// `exports.a = b`, `module.exports = { a, b: c }` and `app.limit = 5`.

@@ -214,7 +214,7 @@ impl<'t> Extractor<'t> {
     }
 
     fn is_imported(&self, chain: &str) -> bool {
-        self.facts.imports.iter().any(|it| chain.split('.').next() == Some(&it.name))
+        self.facts.imports.iter().any(|it| chain.split('.').next() == Some(it.name.as_str()))
     }
 
     /// The common form keeps only the last part of `\App\Order`.

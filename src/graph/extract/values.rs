@@ -49,7 +49,14 @@ impl<'t> Extractor<'t> {
                 } else {
                     named.text().trim_start_matches('$')
                 };
-                let mut definition = self.definition(node, named, name, Sort::Value, place);
+                let is_type = value.is_some_and(|it| it.grammar() == "object_type");
+                let mut definition = self.definition(
+                    node,
+                    named,
+                    name,
+                    if is_type { Sort::Interface } else { Sort::Value },
+                    place,
+                );
                 definition.gives = held.unwrap_or_default();
                 self.export_declared(node, &definition);
                 if value.is_some_and(super::exports::is_held) {
@@ -105,7 +112,7 @@ impl<'t> Extractor<'t> {
     }
 
     pub(super) fn minor_definition(&mut self, node: Node<'t>, place: &Place) {
-        if place.in_function {
+        if place.in_function || super::exports::is_loose(node) {
             return;
         }
         let in_enum = || node.parent().is_some_and(|it| it.grammar() == "enum_body");
@@ -115,10 +122,9 @@ impl<'t> Extractor<'t> {
             | "type_item"
             | "property_signature"
             | "type_alias"
-            | "delegate_declaration"
             | "typealias_declaration" => {
                 let is_name = |it: &Node| it.name().is_some() && it.is_leaf();
-                node.children().find(is_name).filter(|_| node.grammar() != "delegate_declaration")
+                node.children().find(is_name)
             }
             "property_identifier" if in_enum() => Some(node),
             "macro_definition" => {

@@ -130,6 +130,10 @@ impl Resolver<'_, '_> {
                 language.traits().overloads && (lineage.is_open || is_universal || is_uncertain);
             return Target::Definitions { symbols, is_bound, is_partial };
         }
+        // A Rails mailer's methods are written for an object and called on the class.
+        if language == Ruby && !is_bound && class.name.ends_with("Mailer") {
+            return self.inherited(class, lineage, wanted, true);
+        }
         if language == CSharp || language == Kotlin {
             let mut extensions = self.anywhere(wanted, Naming::Defining);
             extensions.retain(|it| {

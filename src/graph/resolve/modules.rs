@@ -87,7 +87,7 @@ impl Resolver<'_, '_> {
         let name = written.trim_start_matches('.');
         let relative = name.replace('.', "/");
         let root = match written.len() - name.len() {
-            0 => self.python_root(from, name.split('.').next().unwrap_or_default()),
+            0 => self.python_root(from, &relative),
             dots => folders(from).nth(dots - 1).map(str::to_owned),
         };
         match root.map(|root| join(&root, &relative)) {
@@ -98,25 +98,24 @@ impl Resolver<'_, '_> {
         }
     }
 
-    /// The folder from which a top-level package is imported.
-    fn python_root(&self, from: &str, top: &str) -> Option<String> {
-        let files = self.view.files;
+    /// The folder from which a module is imported: one that has it, or else its top-level package.
+    fn python_root(&self, from: &str, module: &str) -> Option<String> {
+        let (files, top) = (self.view.files, module.split('/').next().unwrap_or_default());
         let is_root = |root: &String| !files.has(&join(root, "__init__.py")) || root.is_empty();
-        let near = folders(from)
-            .flat_map(|root| [root.to_owned(), join(root, "src"), join(root, "lib")])
-            .filter(is_root);
         // A folder without `__init__.py` gives way to an installed package of its name.
-        let is_own = |stem: &str| {
-            self.python_file(stem).is_some()
-                || self.is_python_module(stem) && from.starts_with(folder(stem))
+        let has_top = |root: &String| {
+            let (stem, is_home) =
+                (join(root, top), from.starts_with(root) || file_name(root) == "src");
+            self.python_file(&stem).is_some() || is_home && self.is_python_module(&stem)
         };
-        near.into_iter().find(|root| is_own(&join(root, top))).or_else(|| {
+        let near =
+            folders(from).flat_map(|root| [root.to_owned(), join(root, "src"), join(root, "lib")]);
+        let mut near: Vec<_> = near.filter(is_root).filter(has_top).collect();
+        near.sort_by_cached_key(|root| !self.is_python_module(&join(root, module)));
+        near.into_iter().next().or_else(|| {
             let marker = format!("/{top}/__init__.py");
-            let mut roots = files
-                .iter()
-                .filter_map(|(path, _)| path.strip_suffix(&marker))
-                .map(str::to_owned)
-                .filter(is_root);
+            let roots = files.iter().filter_map(|(path, _)| path.strip_suffix(&marker));
+            let mut roots = roots.map(str::to_owned).filter(is_root);
             roots.next().filter(|_| roots.next().is_none())
         })
     }
@@ -235,10 +234,6 @@ impl Resolver<'_, '_> {
         match Target::of(symbols) {
             Some(_) if types > 1 => Target::Unknown,
             Some(found) => found,
-            // A PHP function is looked for outside any namespace as well.
-            None if wanted.from.is(Language::Php) && !is_type && !namespace.is_empty() => {
-                self.in_namespace("", wanted).at_most(Certainty::Possible)
-            }
             None => Target::Absent(Certainty::Likely),
         }
     }

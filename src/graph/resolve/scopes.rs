@@ -122,6 +122,15 @@ impl Resolver<'_, '_> {
             Language::Go => self
                 .in_folder(paths::folder(&unit.path), Some(package), wanted)
                 .at_most(Certainty::Likely),
+            // A PHP function is looked for outside any namespace as well, where the built-in ones are.
+            Language::Php if !wanted.name.starts_with(char::is_uppercase) => {
+                match self.in_namespace(package, wanted) {
+                    Target::Absent(_) if !package.is_empty() => {
+                        self.in_namespace("", wanted).at_most(Certainty::Possible)
+                    }
+                    found => found,
+                }
+            }
             Language::Java | Language::Kotlin | Language::Php => self.in_namespace(package, wanted),
             Language::CSharp => {
                 let mut found =

@@ -114,11 +114,13 @@ impl Resolver<'_, '_> {
         let facts = &unit.facts;
         let is_module = facts.definitions.iter().any(|it| it.owner == EXPORTS)
             || facts.imports.iter().any(|it| it.owner == EXPORTS);
-        let is_common_js =
-            self.view.text(&unit.path).is_some_and(|text| text.as_str().contains("exports"));
+        let has_text =
+            |part| self.view.text(&unit.path).is_some_and(|text| text.as_str().contains(part));
+        let is_common_js = has_text("exports");
         let is_component = unit.path.ends_with(".vue") || unit.path.ends_with(".svelte");
         match self.in_scope(unit, EXPORTS, Wanted { name: "default", ..wanted }, false) {
             _ if is_component => Target::Unknown,
+            _ if wanted.name == "default" && has_text("export default") => Target::Unknown,
             _ if is_common_js && wanted.name == "default" => {
                 Target::Module(super::Module::File(unit.clone()))
             }
