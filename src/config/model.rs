@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use secrecy::SecretString;
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use url::Url;
 
 /// Less leaves no room for a piece between the instructions and the second look.
@@ -35,7 +35,9 @@ pub struct ModelConfig {
     pub threads: Option<NonZeroU32>,
     #[serde(deserialize_with = "context_size")]
     pub context: Option<u32>,
-    pub keep_alive: Option<KeepAlive>,
+    /// Seconds for which Ollama keeps the model in memory; a negative number means for ever.
+    #[serde(deserialize_with = "seconds")]
+    pub keep_alive: Option<i64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -43,15 +45,6 @@ pub struct ModelConfig {
 pub enum ModelApi {
     Ollama,
     Openai,
-}
-
-/// How long Ollama keeps the model in memory; any negative time means for ever.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(untagged, expecting = "keep_alive must be seconds, or a time such as \"30m\"")]
-pub enum KeepAlive {
-    Seconds(i64),
-    #[serde(deserialize_with = "time_with_unit")]
-    Time(String),
 }
 
 impl Default for ModelConfig {
@@ -107,8 +100,9 @@ fn context_size<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u32>, D::Er
     }
 }
 
-fn time_with_unit<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
-    let time = String::deserialize(from)?;
-    time.parse::<jiff::SignedDuration>().map_err(D::Error::custom)?;
-    Ok(time.replace(' ', ""))
+fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Option<i64>, D::Error> {
+    let time = toml::Value::deserialize(from)?;
+    let with_unit = || Some(time.as_str()?.parse::<jiff::SignedDuration>().ok()?.as_secs());
+    let seconds = time.as_integer().or_else(with_unit).map(Some);
+    seconds.ok_or_else(|| D::Error::custom("keep_alive must be seconds, or a time such as \"30m\""))
 }

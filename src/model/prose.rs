@@ -108,3 +108,28 @@ pub fn is_grounded(sentence: &str, evidence: &str) -> bool {
 pub fn grounded_sentence(answer: &str, evidence: &str) -> Option<String> {
     statement(answer, 1).filter(|sentence| is_grounded(sentence, evidence))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_answer_gives_one_finished_line_or_nothing(
+            answer in r#"(This change |adds |é|語|\. |[ \n"`*+_-]|e\.g|[a-z]{1,6} ){0,20}"#,
+        ) {
+            if let Some(sentence) = grounded_sentence(&answer, &answer) {
+                prop_assert!(sentence.ends_with('.') && !sentence.contains('\n'));
+            }
+        }
+    }
+}

@@ -45,6 +45,12 @@ phrases!(
 );
 phrases!(OUTCOME, r"(?:error|exception|^null|^nil|^none|^undefined|^nan|^true|^false|^[0-9]+)$");
 
+// A claim and a line may share these by chance.
+phrases!(
+    KEYWORD,
+    r"^(?:and|as|class|else|for|from|function|if|import|in|is|new|not|of|or|return|this|type|when|while|with)$"
+);
+
 /// A construct that a claim speaks of, and how it shows in the function.
 static CONSTRUCTS: LazyLock<Vec<(Regex, Regex)>> = LazyLock::new(|| {
     let pairs = [
@@ -105,6 +111,7 @@ fn is_wrong_about_a_name(claim: &str, source: &Source<'_>, line: u32) -> bool {
     if meant.is_empty() {
         let is_meant = |name: &&str| words(claim).any(|word| word.eq_ignore_ascii_case(name));
         meant = on_line.iter().copied().filter(is_meant).collect();
+        meant.retain(|word| !KEYWORD.is_match(word));
     }
     let analysis = source.tree().map(Analysis::new);
     let is_elsewhere = |name| {

@@ -147,3 +147,51 @@ fn subject(source: &Source<'_>, rows: &[Row<'_>], room: Room) -> Subject {
     // The same edit in another file, or under a new name, needs no second reading.
     Subject { key: Digest::of([&source.kind, &body]), text: format!("{}{body}", source.path) }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::change::{FileChange, Text};
+    use crate::finding::Side;
+    use crate::syntax::Parsed;
+
+    fn text() -> impl Strategy<Value = Text> {
+        let line = r"[ \t\u{a0}]{0,3}(def f\(\):|if x:|# é|@a|\}|<\|im_end\|>|\r|[a-c=( ]{0,9})";
+        prop::collection::vec(line, 0..250).prop_map(|lines| Text::new(&lines.join("\n")))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 48,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn every_added_line_is_in_one_piece_of_at_most_80_lines(
+            old in text(),
+            new in text(),
+            path in "a\\.(py|js|md)",
+        ) {
+            let file = &FileChange::new(path, Some(old), Some(new));
+            let parsed = Parsed::new(file).ok();
+            let parsed = parsed.as_ref();
+            let source = Source::new(Input { file, parsed, known: &[], instructions: "", callees: None });
+            let pieces = Piece::all_of(&source, &Moved::default(), Room::in_context(None), &[]);
+
+            let rows = pieces.iter().flat_map(|piece| &piece.rows);
+            let shown = rows.filter(|row| row.sign == Sign::Added).map(|row| row.line);
+            let added = file.changed_lines(Side::New).filter(|&at| !file.new.line(at).trim().is_empty());
+            prop_assert!(shown.eq(added));
+            for piece in &pieces {
+                // The path and the enclosing function head it.
+                prop_assert!(piece.subject.text.lines().count() <= cut::MOST_LINES + 2);
+                prop_assert!(!piece.subject.text.contains("<|"));
+            }
+        }
+    }
+}

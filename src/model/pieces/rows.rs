@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::moved::Moved;
-use super::source::Source;
+use super::source::{Role, Source};
 use crate::change::Hunk;
 use crate::finding::Side;
 
 /// Unchanged lines this near to an addition are shown, blank ones counting. A suspected bug gets its
 /// whole function later.
-const LINES_BEFORE: u32 = 2;
-const LINES_AFTER: u32 = 1;
+const LINES_AROUND: u32 = 1;
+const LINES_BEFORE_LOGIC: u32 = 2;
 /// Removed lines shown beyond the number that the hunk adds.
 const SPARE_REMOVED: usize = 3;
 /// In characters, for lines that are there only to explain the added ones.
@@ -48,7 +48,8 @@ impl Row<'_> {
 }
 
 pub fn of<'a>(source: &'a Source<'_>, moved: &Moved) -> Vec<Row<'a>> {
-    let mut rows = Rows { source, moved, rows: Vec::new(), next: 1, in_gap: false };
+    let lines_before = if source.role() == Role::Logic { LINES_BEFORE_LOGIC } else { LINES_AROUND };
+    let mut rows = Rows { source, moved, lines_before, rows: Vec::new(), next: 1, in_gap: false };
     let hunks = &source.input.file.hunks;
     for (index, hunk) in hunks.iter().enumerate() {
         let end = hunks.get(index + 1).map_or(source.new.line_count() + 1, |next| next.new.start);
@@ -60,6 +61,7 @@ pub fn of<'a>(source: &'a Source<'_>, moved: &Moved) -> Vec<Row<'a>> {
 struct Rows<'a, 'b> {
     source: &'a Source<'a>,
     moved: &'b Moved,
+    lines_before: u32,
     rows: Vec<Row<'a>>,
     /// The first line of the new version that has not been passed.
     next: u32,
@@ -72,12 +74,12 @@ impl<'a> Rows<'a, '_> {
         let added: Vec<u32> = self.code(Side::New, hunk.new.clone()).collect();
         let wanted = |count| if added.is_empty() { 0 } else { count };
 
-        let start = hunk.new.start.saturating_sub(wanted(LINES_BEFORE)).max(self.next);
+        let start = hunk.new.start.saturating_sub(wanted(self.lines_before)).max(self.next);
         self.in_gap |= self.code(Side::New, self.next..start).next().is_some();
         self.add_kept(start..hunk.new.start);
         self.add_removed(hunk, &added);
         self.add_added(&added);
-        self.next = end.min(hunk.new.end + wanted(LINES_AFTER));
+        self.next = end.min(hunk.new.end + wanted(LINES_AROUND));
         self.add_kept(hunk.new.end..self.next);
     }
 

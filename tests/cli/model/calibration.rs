@@ -39,10 +39,12 @@ impl Scene {
         let (label, line) = (label.clone(), line.to_owned());
         let other = if line == label.bug { &label.correction } else { &label.bug }.clone();
         self.model.script(move |call| {
+            // One pair differs only in its indentation.
+            let is_exact = line.trim() == other.trim();
             let shows = |code: &str| {
-                let code = if label.path.ends_with(".py") { code } else { code.trim() };
-                let mut rows = call.prompt.split("\n\n").next().unwrap().lines();
-                rows.any(|row| row.trim_start_matches('+') == code)
+                let rows = call.prompt.split("\n\n").next().unwrap().lines();
+                let mut rows = rows.map(|row| row.trim_start_matches('+'));
+                rows.any(|row| row == code || (!is_exact && row.trim() == code.trim()))
             };
             match call.question {
                 _ if !call.prompt.starts_with(&label.path) || !shows(&line) || shows(&other) => {

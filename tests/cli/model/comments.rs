@@ -127,6 +127,7 @@ fn code_refutes_what_it_can() {
     ] {
         assert!(!stands("base = n * RATE", claim), "{claim}");
     }
+    assert!(!stands("return base + fee", "The base in the return is not defined."));
     assert!(stands("return base + fee", "`fee` is not defined."));
     assert!(stands("spare = math.tau", "`spare` is never used, so the angle is ignored."));
     assert!(stands("base = n * RATE", "The cost overflows, so it should use `checked_mul`."));

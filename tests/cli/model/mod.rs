@@ -3,6 +3,7 @@
 mod calibration;
 mod comments;
 mod faults;
+mod guidance;
 mod pieces;
 mod privacy;
 mod sentences;

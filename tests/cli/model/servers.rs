@@ -25,7 +25,7 @@ fn by_default_nothing_is_sent_that_would_reload_a_shared_model() {
 
 #[test]
 fn threads_context_and_keep_alive_go_with_every_question() {
-    for (setting, sent) in [("\"30m\"", json!("30m")), ("-1", json!(-1))] {
+    for (setting, sent) in [("\"30m\"", json!(1800)), ("-1", json!(-1))] {
         let scene = Scene::with_bug();
         scene.review_with(&format!("threads = 1\ncontext = 2048\nkeep_alive = {setting}"));
         for call in scene.model.calls() {
