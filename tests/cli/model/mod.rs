@@ -28,7 +28,10 @@ struct Scene {
 
 impl Scene {
     fn new(before: &[(&str, &str)], after: &[(&str, &str)]) -> Self {
-        Self { checkout: Checkout::with_change(before, after), model: ScriptedModel::start() }
+        // The sample code calls functions that it never defines.
+        let policy = [(".proofmark.toml", "disable = [\"undefined-name\"]\n")];
+        let before = [&policy[..], before].concat();
+        Self { checkout: Checkout::with_change(&before, after), model: ScriptedModel::start() }
     }
 
     fn adding(files: &[(&str, &str)]) -> Self {
