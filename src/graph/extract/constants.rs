@@ -135,12 +135,21 @@ impl<'t> Extractor<'t> {
         let is_path = path.starts_with('/')
             || self.language != Language::Python
                 && (!place.route_prefix.is_empty() || path.contains('/'));
-        let value = route(&format!("/{}/{path}", place.route_prefix)).filter(|_| is_path)?;
+        let prefix = self.router_prefix(annotation).unwrap_or(place.route_prefix.as_str());
+        let value = route(&format!("/{prefix}/{path}")).filter(|_| is_path)?;
         let defines = !annotation.enclosing(Kind::Class).is_some_and(|_| place.in_interface);
         Some(Constant {
             method,
             ..Constant::new(ConstantKind::Route, value, annotation.line(), defines)
         })
+    }
+
+    /// For `@router.get(...)` below `router = APIRouter(prefix="/items")`, and Flask's `url_prefix`.
+    fn router_prefix(&self, annotation: Node<'t>) -> Option<&str> {
+        let name = annotation.value()?.receiver()?.name()?;
+        let &index = self.repeatable.get(&(String::new(), name.to_owned()))?;
+        let (_, rest) = self.facts.definitions.get(index)?.signature.split_once("prefix=")?;
+        rest.strip_prefix(['"', '\''])?.split(['"', '\'']).next()
     }
 
     fn string(&self, node: Node<'t>, place: &Place) -> Option<Constant> {

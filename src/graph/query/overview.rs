@@ -108,7 +108,8 @@ impl Index {
             list.sort_by_cached_key(|it| {
                 (it.name.rsplit(' ').next().map(str::to_owned), it.name.clone())
             });
-            list.dedup_by(|a, b| a.name == b.name);
+            // Two routers may each serve `GET /`, below prefixes that are given elsewhere.
+            list.dedup_by(|a, b| a.name == b.name && (a.path == b.path || !a.name.contains(" /")));
         }
         Ok(overview)
     }

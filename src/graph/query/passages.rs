@@ -56,7 +56,7 @@ struct Term {
 /// Rough, but the same for a question and a line.
 fn stem(word: &str) -> String {
     let word = word.to_lowercase();
-    let bare = ["ation", "ing", "ies", "ed", "es", "er", "s", "e", "y"]
+    let bare = ["ation", "ing", "ies", "ied", "ed", "es", "er", "s", "e", "y"]
         .iter()
         .find_map(|ending| word.strip_suffix(ending).filter(|it| it.len() > 2));
     bare.unwrap_or(&word).to_owned()

@@ -37,6 +37,11 @@ fn routes_variables_services_and_constants_stay_behind() {
             "@RequestMapping(\"{prefix}\")\nclass Orders {{\n  @GetMapping(\"/{{id}}\")\n  Order find(int id) {{ return null; }}\n}}\n"
         )
     };
+    let router = |prefix| {
+        format!(
+            "router = APIRouter(prefix=\"{prefix}\")\n@router.get(\"/{{id}}\")\ndef find(id): pass\n"
+        )
+    };
     let cases = [
         (
             "api.py",
@@ -45,6 +50,7 @@ fn routes_variables_services_and_constants_stay_behind() {
             "ui.ts",
             "fetch(`${base}/api/orders/${id}?full=1`);\n",
         ),
+        ("items.py", &router("/items"), &router("/goods"), "ui.js", "fetch(`/items/${id}`);\n"),
         (
             "app.js",
             "app.get('/api/stock', list);\nstart();\n",
