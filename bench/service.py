@@ -16,7 +16,7 @@ from meter import Meter
 from throwaway import Forge, Service, cpu_seconds, wait_until
 
 HTTPX_COMMITS = ["420911bc", "59914c76", "8e36f2bc"]
-RUNS = 7
+RUNS = 5
 
 
 class Bench:
@@ -55,7 +55,6 @@ class Bench:
     def timed_review(self, event: Any) -> tuple[float, ...]:
         """Seconds to the posted review; then the forge's and the service's CPU seconds for the whole job."""
         shutil.rmtree(self.service.data / f"repositories/{event['repository']['id']}/cache", ignore_errors=True)
-        time.sleep(3)  # The forge is still checking the new pull request for conflicts.
         processes = [self.forge.process, self.service.process]
         before, start = [cpu_seconds(it) for it in processes], time.time()
         self.service.deliver(event)
@@ -65,11 +64,12 @@ class Bench:
 
     def latency(self) -> None:
         with self.service.running():
+            self.service.wait_until_idle()
             for commit in HTTPX_COMMITS:
                 name = f"httpx-{commit}"
-                first, *rest = (
-                    self.timed_review(self.forge.open_pull(name, it)) for it in self.branches(name, commit, RUNS + 1)
-                )
+                events = [self.forge.open_pull(name, it) for it in self.branches(name, commit, RUNS + 1)]
+                time.sleep(3)  # The forge is still checking the new pull requests for conflicts.
+                first, *rest = map(self.timed_review, events)
                 wall, forge, service = map(median, zip(*rest, strict=True))
                 print(f"webhook to review, {commit} ({self.git('diff', '--shortstat', f'{commit}^', commit)}):")
                 print(

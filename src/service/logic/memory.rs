@@ -179,7 +179,11 @@ impl Memory {
     }
 
     pub fn status(&self, text: Message) -> Status {
-        let state = if self.is_failing() { StatusState::Failure } else { StatusState::Success };
+        let (state, text) = if self.is_failing() {
+            (StatusState::Failure, Message::new("status.gated").message("done", text))
+        } else {
+            (StatusState::Success, text)
+        };
         Status { state, text, link: self.review.as_ref().map(|review| review.link.clone()) }
     }
 }

@@ -144,9 +144,15 @@ fn a_job_that_keeps_failing_says_why_and_holds_nothing_up() {
 fn reader_of(rig: &Rig, calls_before: usize) -> Pid {
     wait_until("a question", || rig.model.calls().len() > calls_before);
     let service = rig.process.as_ref().unwrap().id();
+    let has_answers_open = |child: &&str| {
+        let files = std::fs::read_dir(format!("/proc/{child}/fd")).into_iter().flatten().flatten();
+        let mut paths = files.filter_map(|file| std::fs::read_link(file.path()).ok());
+        paths.any(|path| path.ends_with("answers.sqlite"))
+    };
     wait_for("the child", || {
-        let children = std::fs::read_to_string(format!("/proc/{service}/task/{service}/children"));
-        Pid::from_raw(children.unwrap().split_whitespace().last()?.parse().unwrap())
+        let children = format!("/proc/{service}/task/{service}/children");
+        let children = std::fs::read_to_string(children).unwrap();
+        Pid::from_raw(children.split_whitespace().find(has_answers_open)?.parse().unwrap())
     })
 }
 

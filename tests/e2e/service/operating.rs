@@ -24,9 +24,11 @@ fn metrics_and_logs_tell_the_work_and_the_cache_keeps_its_bound() {
 
     rig.kill();
     rig.settings.server = "max_cache_mb = 0".into();
-    assert!(rig.content_dir(&rig.repo).exists());
+    // The folder itself may be back at once, for the index.
+    let cached = rig.content_dir(&rig.repo).join("cached");
+    std::fs::write(&cached, "").unwrap();
     rig.serve();
-    wait_until("the mirror to go", || !rig.content_dir(&rig.repo).exists());
+    wait_until("the cache to go", || !cached.exists());
     rig.repo.commit(&pull.branch, "More", &[("more.py", &faulty("more"))]);
     assert_eq!(rig.finish(&pull), "1 new comment, 2 open in all");
 }

@@ -46,7 +46,7 @@ fn the_gate_holds_a_commit_until_its_comments_are_fixed_or_resolved() {
     repo.clone.git(&["branch", "topic", "main~1"]);
     let head = repo.commit("topic", "Shop", &[("a.py", &faulty("a")), ("b.py", &faulty("b"))]);
     let pull = repo.open_pull(repo, "topic", "Shop");
-    wait_for_status(&pull, &head, "failure", "2 comments");
+    wait_for_status(&pull, &head, "failure", "2 comments. Fix or resolve to pass");
 
     // The same commit, proposed to a branch without the gate.
     let twin = json!({ "base": "lax", "head": "topic", "title": "Twin" });
@@ -56,7 +56,7 @@ fn the_gate_holds_a_commit_until_its_comments_are_fixed_or_resolved() {
     rig.after(|| rig.dev.patch(&repo.route("/pulls/2"), json!({ "state": "closed" })));
 
     let head = repo.commit("topic", "Fix", &[("a.py", &mended("a"))]);
-    wait_for_status(&pull, &head, "failure", "1 comment still open");
+    wait_for_status(&pull, &head, "failure", "1 comment still open. Fix or resolve to pass");
     let [review] = &pull.reviews()[..] else { panic!("the push was not quiet") };
     let timeline = rig.dev.list(&repo.route("/issues/1/timeline"));
     let summary = timeline.iter().find(|entry| entry["type"] == "review").unwrap();
