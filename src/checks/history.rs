@@ -53,7 +53,9 @@ impl LineId {
         {
             return None;
         }
-        let hash = Sha256::digest(line.split_whitespace().collect::<String>());
+        // In a string a space means something.
+        let space = if line.contains(['"', '\'']) { " " } else { "" };
+        let hash = Sha256::digest(line.split_whitespace().collect::<Vec<_>>().join(space));
         Some(Self(u32::from_le_bytes([hash[0], hash[1], hash[2], hash[3]])))
     }
 }

@@ -10,7 +10,7 @@ use super::Repo;
 use super::command::{look_up, run};
 
 const FIX_WORDS: &str = "fix|fixes|fixed|fixing|bugfix|hotfix|bug|crash|crashes|segfault|regression|\
-    leak|overflow|deadlock|prevent|prevents|avoid|correct|correctly|cve|vulnerability|xss|injection";
+    leak|overflow|deadlock|prevent|prevents|avoid|correct|correctly|cve|vulnerability|security|xss|injection";
 
 /// What is also called a fix, though no user saw a bug.
 const CHORE_WORDS: &str = "typos?|spelling|grammar|wording|lint|lints|linters?|linting|eslint|clippy|\
