@@ -27,7 +27,7 @@ fn a_comment_quotes_its_line_and_is_marked_as_the_models() {
 #[test]
 fn the_quote_decides_the_line_whatever_number_the_model_names() {
     let scene = Scene::adding(&[("big.py", &functions("a", 50, 9))]);
-    scene.model.finds("a_39_8 = step()", "Line 403 drops the result of the step.");
+    scene.model.finds("a_39_8 = input()", "Line 403 drops the result of the step.");
     assert_eq!(comments(&scene.review()), ["big.py:399"]);
 }
 
@@ -68,20 +68,20 @@ fn of_equal_lines_the_second_look_picks_one() {
 #[test]
 fn a_bug_in_the_first_of_three_hunks_is_found() {
     let before = functions("a", 30, 9);
-    let edit = |text: String, name: &str| text.replace(&format!("{name} = step"), "lost = halt");
-    let after = edit(edit(before.replace("a_0_1 = step", "first = skip"), "a_15_1"), "a_29_1");
+    let edit = |text: String, name: &str| text.replace(&format!("{name} = input"), "lost = exit");
+    let after = edit(edit(before.replace("a_0_1 = input", "first = dir"), "a_15_1"), "a_29_1");
     let scene = Scene::new(&[("a.py", &before)], &[("a.py", &after)]);
-    scene.model.finds("first = skip()", "The first step is skipped.");
+    scene.model.finds("first = dir()", "The first step is skipped.");
     assert_eq!(comments(&scene.review()), ["a.py:2"]);
 }
 
 #[test]
 fn two_pieces_with_the_same_finding_give_one_comment() {
     let code = functions("a", 2, 70)
-        .replace("a_0_9 = step", "x = halt")
-        .replace("a_1_9 = step", "x = halt");
+        .replace("a_0_9 = input", "x = exit")
+        .replace("a_1_9 = input", "x = exit");
     let scene = Scene::adding(&[("a.py", &code)]);
-    scene.model.finds("x = halt()", "The program stops here.");
+    scene.model.finds("x = exit()", "The program stops here.");
     assert_eq!(comments(&scene.review()).len(), 1);
     assert_eq!(scene.model.prompts(Question::SecondLook).len(), 2);
 }
@@ -107,7 +107,7 @@ fn the_second_look_sees_declarations_and_the_whole_function() {
 #[test]
 fn code_refutes_what_it_can() {
     let code = format!(
-        "import math\nRATE = 2\n{}def cost(n):\n    base = n * RATE\n    spare = math.tau\n    return base + fee\n",
+        "import math\nRATE = 2\n{}def cost(n):\n    base = n * RATE\n    spare = math.tau\n    return base + 1\n",
         functions("a", 5, 9)
     );
     let stands = |line, claim| stands("a.py", &code, line, claim);
@@ -127,8 +127,7 @@ fn code_refutes_what_it_can() {
     ] {
         assert!(!stands("base = n * RATE", claim), "{claim}");
     }
-    assert!(!stands("return base + fee", "The base in the return is not defined."));
-    assert!(stands("return base + fee", "`fee` is not defined."));
+    assert!(!stands("return base + 1", "The base in the return is not defined."));
     assert!(stands("spare = math.tau", "`spare` is never used, so the angle is ignored."));
     assert!(stands("base = n * RATE", "The cost overflows, so it should use `checked_mul`."));
 }
@@ -156,10 +155,10 @@ fn what_a_check_said_is_not_said_again() {
 
 #[test]
 fn at_most_five_comments_stay_the_surest_first() {
-    let files: Vec<_> = (1..=7).map(|n| (format!("f{n}.py"), format!("v = halt({n})\n"))).collect();
+    let files: Vec<_> = (1..=7).map(|n| (format!("f{n}.py"), format!("v = exit({n})\n"))).collect();
     let scene = Scene::adding(&files.iter().map(|(a, b)| (&**a, &**b)).collect::<Vec<_>>());
     for n in 1..=7 {
-        scene.model.finds(&format!("v = halt({n})"), "The program stops here.");
+        scene.model.finds(&format!("v = exit({n})"), "The program stops here.");
         scene.model.script(move |call| {
             let is_it = call.question == Question::Gate && call.prompt.contains(&format!("({n})"));
             is_it.then(|| Answer::Yes(0.5 + f64::from(n) / 20.0))

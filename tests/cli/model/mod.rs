@@ -28,10 +28,7 @@ struct Scene {
 
 impl Scene {
     fn new(before: &[(&str, &str)], after: &[(&str, &str)]) -> Self {
-        // The sample code calls functions that it never defines.
-        let policy = [(".proofmark.toml", "disable = [\"undefined-name\"]\n")];
-        let before = [&policy[..], before].concat();
-        Self { checkout: Checkout::with_change(&before, after), model: ScriptedModel::start() }
+        Self { checkout: Checkout::with_change(before, after), model: ScriptedModel::start() }
     }
 
     fn adding(files: &[(&str, &str)]) -> Self {
@@ -103,7 +100,8 @@ fn reason<'a>(report: &'a Value, path: &str) -> &'a str {
 /// Python functions of `lines` lines each, no two lines alike.
 fn functions(stem: &str, count: usize, lines: usize) -> String {
     let function = |n| {
-        let body: String = (1..lines).map(|at| format!("    {stem}_{n}_{at} = step()\n")).collect();
+        let body: String =
+            (1..lines).map(|at| format!("    {stem}_{n}_{at} = input()\n")).collect();
         format!("def {stem}_{n}():\n{body}\n")
     };
     (0..count).map(function).collect()

@@ -100,9 +100,9 @@ fn a_second_review_asks_nothing_unless_the_weights_changed() {
 
 #[test]
 fn a_push_to_one_piece_of_twenty_has_only_that_piece_read() {
-    let code: String = (0..1590).map(|n| format!("value_{n} = step()\n")).collect();
+    let code: String = (0..1590).map(|n| format!("value_{n} = input()\n")).collect();
     let scene = Scene::adding(&[("a.py", &code)]);
-    scene.model.finds("value_900 = step()", "The step is taken twice.");
+    scene.model.finds("value_900 = input()", "The step is taken twice.");
     assert_eq!(comments(&scene.review()), ["a.py:901"]);
     assert_eq!(scene.pieces().len(), 20);
     let size = || scene.model.calls().iter().map(|call| call.prompt.len()).sum::<usize>();
@@ -126,9 +126,9 @@ fn a_push_to_one_piece_of_twenty_has_only_that_piece_read() {
 fn a_bug_that_a_push_puts_into_a_clean_piece_is_found_and_stays_until_it_is_fixed() {
     let code = functions("a", 1, 70);
     let scene = Scene::adding(&[("a.py", &code)]);
-    scene.model.finds("a_0_30 = halt()", "The program stops here.");
+    scene.model.finds("a_0_30 = exit()", "The program stops here.");
     scene.review();
-    let buggy = code.replace("a_0_30 = step", "a_0_30 = halt");
+    let buggy = code.replace("a_0_30 = input", "a_0_30 = exit");
     for (text, found) in [(&buggy, 1), (&buggy.replace("a_0_60 =", "b ="), 1), (&code, 0)] {
         scene.checkout.commit("Push", &[("a.py", text)]);
         assert_eq!(comments(&scene.review()).len(), found);
@@ -156,14 +156,14 @@ fn a_push_to_one_file_of_ten_has_only_that_file_read() {
 #[test]
 fn moved_code_is_not_read_but_an_edit_within_it_is() {
     let (stays, moves) = (functions("stays", 9, 20), functions("moves", 3, 20));
-    let edited = moves.replace("moves_1_9 = step", "moves_1_9 = halt");
+    let edited = moves.replace("moves_1_9 = input", "moves_1_9 = exit");
     let scene =
         Scene::new(&[("a.py", &format!("{stays}{moves}"))], &[("a.py", &stays), ("b.py", &edited)]);
     assert_eq!(scene.review()["complete"], true);
     let pieces = scene.pieces();
     assert_eq!(pieces.len(), 1);
     assert_eq!(code_of(&pieces[0]).len(), 7, "{}", pieces[0]);
-    assert!(pieces[0].contains("halt") && pieces[0].contains("(moved here unchanged)"));
+    assert!(pieces[0].contains("exit") && pieces[0].contains("(moved here unchanged)"));
 }
 
 #[test]

@@ -22,7 +22,8 @@ fn secrets_reach_neither_the_model_nor_the_store() {
     assert_eq!(scene.pieces()[0].matches("[masked]").count(), 3, "{}", scene.pieces()[0]);
 
     let cache = std::fs::read_dir(scene.checkout.home().join(".cache/proofmark")).unwrap();
-    let stored = cache.map(|file| std::fs::read(file.unwrap().path()).unwrap());
+    let files = cache.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let stored = files.map(|path| std::fs::read(path).unwrap());
     let mut texts: Vec<_> =
         stored.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect();
     assert!(texts.iter().any(|text| text.contains("to everyone")));
