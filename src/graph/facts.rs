@@ -1,5 +1,7 @@
 //! What the index knows of one blob. Nothing in it depends on where the blob lies in a tree.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -53,6 +55,9 @@ pub struct Facts {
     pub constants: Vec<Constant>,
     /// It may define more than is listed: by macros, at run time, or where the parser gave up.
     pub is_open: bool,
+    /// Worked out when first asked for.
+    #[serde(skip)]
+    pub(super) by_name: OnceCell<HashMap<String, Vec<usize>>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -288,6 +293,18 @@ impl Use {
 }
 
 impl Facts {
+    /// The indices of the definitions with this name.
+    pub fn named(&self, name: &str) -> &[usize] {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+            for (index, definition) in self.definitions.iter().enumerate() {
+                by_name.entry(definition.name.clone()).or_default().push(index);
+            }
+            by_name
+        });
+        by_name.get(name).map_or(&[][..], Vec::as_slice)
+    }
+
     pub fn enclosing(&self, place: &Use) -> Option<&Definition> {
         self.definitions.get(place.within? as usize)
     }

@@ -147,6 +147,8 @@ fn edits<'e>(entry: &'e Entry, before: &Files, deny: &Globs) -> Vec<(&'e str, Op
     let file = &entry.file;
     let new = match entry.skip {
         _ if file.kind == ChangeKind::Deleted => None,
+        // Moving a file does not lift the ban on its content.
+        _ if deny.matches(old_path(file)) => Some(File::unread(&file.path)),
         None | Some(Skip::Empty | Skip::NewlyMarked | Skip::Generated) => {
             Some(File::edited(&file.path, file.new.clone(), deny))
         }

@@ -62,6 +62,12 @@ impl Unit {
             .collect()
     }
 
+    pub fn named(self: &Rc<Self>, name: &str, wanted: impl Fn(&Definition) -> bool) -> Vec<Symbol> {
+        let indices = self.facts.named(name).iter().copied();
+        let indices = indices.filter(|index| wanted(&self.facts.definitions[*index]));
+        indices.map(|index| Symbol { unit: self.clone(), index }).collect()
+    }
+
     pub fn is(&self, language: Language) -> bool {
         self.language == Some(language)
     }
@@ -307,6 +313,6 @@ impl<'a> View<'a> {
     ) -> Vec<Symbol> {
         let units =
             self.naming(name, naming, is_wanted).into_iter().filter_map(|path| self.unit(path));
-        units.flat_map(|unit| unit.symbols(|it| it.name == name)).collect()
+        units.flat_map(|unit| unit.named(name, |_| true)).collect()
     }
 }

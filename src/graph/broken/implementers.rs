@@ -64,9 +64,8 @@ impl Check<'_, '_> {
         for changed in &self.sides.changed {
             let (Some(old), Some(new)) = (&changed.old, &changed.new) else { continue };
             for is in new.symbols(|it| matches!(it.sort, Sort::Interface | Sort::Type)) {
-                if let Some(was) = old
-                    .symbols(|it| it.name == is.name && it.owner == is.owner && it.sort == is.sort)
-                    .first()
+                if let Some(was) =
+                    old.named(&is.name, |it| it.owner == is.owner && it.sort == is.sort).first()
                 {
                     self.compare_interface(changed, was, &is, seen);
                 }
@@ -75,6 +74,11 @@ impl Check<'_, '_> {
     }
 
     fn compare_interface(&self, changed: &Changed<'_>, was: &Symbol, is: &Symbol, seen: &mut Seen) {
+        let is_edited =
+            |side, class: &Symbol| class.lines().any(|line| changed.file.is_changed(side, line));
+        if !is_edited(Side::Old, was) && !is_edited(Side::New, is) {
+            return;
+        }
         let (old, new) = (methods(was), methods(is));
         let is_same = |a: &Symbol, b: &Symbol| {
             a.name == b.name

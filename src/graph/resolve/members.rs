@@ -24,7 +24,7 @@ pub struct Lineage {
 
 pub fn members_of(part: &Symbol, name: &str) -> Vec<Symbol> {
     let owner = part.full_name();
-    part.unit.symbols(|it| it.name == name && it.owner == owner && it.sort != Sort::Extension)
+    part.unit.named(name, |it| it.owner == owner && it.sort != Sort::Extension)
 }
 
 impl Resolver<'_, '_> {

@@ -13,7 +13,9 @@ impl Resolver<'_, '_> {
         let is_module = |owner: &&str| {
             owner.is_empty()
                 || !unit
-                    .symbols(|it| it.sort == Sort::Module && it.full_name() == *owner)
+                    .named(chain::last(owner), |it| {
+                        it.sort == Sort::Module && it.full_name() == *owner
+                    })
                     .is_empty()
         };
         let module = chain::prefixes(&scope.owner).find(is_module).unwrap_or_default();
@@ -47,7 +49,9 @@ impl Resolver<'_, '_> {
     fn inline_module(&self, unit: &Rc<Unit>, module: &str) -> Option<Target> {
         match module {
             "" => Some(Target::Module(Module::File(unit.clone()))),
-            _ => Target::of(unit.symbols(|it| it.sort == Sort::Module && it.full_name() == module)),
+            _ => Target::of(unit.named(chain::last(module), |it| {
+                it.sort == Sort::Module && it.full_name() == module
+            })),
         }
     }
 

@@ -31,17 +31,26 @@ impl Resolver<'_, '_> {
         let (unit, name) = (&scope.unit, wanted.name);
         let Some(language) = unit.language else { return Target::Unknown };
         if name.contains(LOCAL_MARK) {
-            return Target::of(unit.symbols(|it| it.name == name)).unwrap_or(Target::Unknown);
+            return Target::of(unit.named(name, |_| true)).unwrap_or(Target::Unknown);
         }
         if language == Language::Rust {
             return self.rust_root(scope, wanted);
+        }
+        // TypeScript's namespaces are scopes, unlike its classes.
+        for owner in chain::prefixes(&scope.owner).filter(|_| language.is_script()) {
+            let is_namespace =
+                !unit.named(chain::last(owner), |it| it.sort == Sort::Module).is_empty();
+            if is_namespace
+                && let Some(found) = Target::of(unit.named(name, |it| it.owner == owner))
+            {
+                return found;
+            }
         }
         let mut certainty = Certainty::Likely;
         let is_constant = name.starts_with(char::is_uppercase);
         let sees_members = language.traits().members_are_in_scope || language == Language::Ruby;
         for owner in chain::prefixes(&scope.owner).filter(|it| !it.is_empty() && sees_members) {
-            let own =
-                unit.symbols(|it| it.name == name && it.owner == owner && it.sort.has_members());
+            let own = unit.named(name, |it| it.owner == owner && it.sort.has_members());
             let found = match Target::of(own) {
                 Some(nested) => nested,
                 // Its bases are names too, and must not be looked for among its members.
@@ -85,7 +94,7 @@ impl Resolver<'_, '_> {
         let is_it = |it: &crate::graph::facts::Definition| {
             it.name == wanted.name && it.owner == owner && it.sort != Sort::Constructor
         };
-        let mut symbols = scope.unit.symbols(is_it);
+        let mut symbols = scope.unit.named(wanted.name, is_it);
         if symbols.is_empty() && matches!(scope.unit.language, Some(Language::Ruby | Language::Cpp))
         {
             symbols = self.anywhere(wanted, Naming::Defining);
@@ -174,9 +183,8 @@ impl Resolver<'_, '_> {
         wanted: Wanted<'_>,
         with_wildcards: bool,
     ) -> Target {
-        let mut symbols = unit.symbols(|it| {
-            it.name == wanted.name && it.owner == owner && it.sort != Sort::Extension
-        });
+        let mut symbols =
+            unit.named(wanted.name, |it| it.owner == owner && it.sort != Sort::Extension);
         let imports: Vec<_> = unit
             .facts
             .imports
@@ -256,11 +264,8 @@ impl Resolver<'_, '_> {
 
     pub(super) fn enclosing_type(&self, scope: &Scope) -> Option<Symbol> {
         let (outer, name) = scope.owner.rsplit_once('.').unwrap_or(("", &scope.owner));
-        let mut own = scope.unit.symbols(|it| {
-            it.name == name
-                && it.owner == outer
-                && it.sort != Sort::Extension
-                && !it.sort.is_callable()
+        let mut own = scope.unit.named(name, |it| {
+            it.owner == outer && it.sort != Sort::Extension && !it.sort.is_callable()
         });
         own.sort_by_key(|it| !it.sort.has_members());
         if !own.is_empty() || name.is_empty() || name == EXPORTS {
