@@ -3,7 +3,6 @@
 
 import argparse
 import contextlib
-import shutil
 import subprocess
 import tempfile
 import time
@@ -30,7 +29,8 @@ class Bench:
 
     def git(self, *args: str) -> str:
         identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.invalid"]
-        return subprocess.check_output(["git", "-C", self.clone, *identity, *args], text=True).strip()
+        command = ["git", "-C", str(self.clone), *identity, *args]
+        return subprocess.run(command, text=True, check=True, capture_output=True).stdout.strip()
 
     def branches(self, name: str, commit: str, count: int) -> list[str]:
         """A repository at the commit's parent, with that many branches that each make its change."""
@@ -54,7 +54,8 @@ class Bench:
 
     def timed_review(self, event: Any) -> tuple[float, ...]:
         """Seconds to the posted review; then the forge's and the service's CPU seconds for the whole job."""
-        shutil.rmtree(self.service.data / f"repositories/{event['repository']['id']}/cache", ignore_errors=True)
+        for answers in self.service.data.glob("repositories/*/cache/answers.sqlite*"):
+            answers.unlink()
         processes = [self.forge.process, self.service.process]
         before, start = [cpu_seconds(it) for it in processes], time.time()
         self.service.deliver(event)
