@@ -28,7 +28,12 @@ fn a_declined_finding_does_not_come_back_until_it_is_forgotten() {
     assert_contains(&rig.answer(&first, &ignore(&lead, "@bot ignore")), "add the reason");
     assert_contains(&rig.ask(&first, "@bot ignore all of it, it is fine"), "in the thread");
     rig.wait_for_reaction(&ignore(&lead, "@bot ignore: a cache, on purpose"), "+1");
-    wait_for_status(&first, &first.head(), "failure", "2 comments still open");
+    wait_for_status(
+        &first,
+        &first.head(),
+        "failure",
+        "2 comments still open. Fix or resolve to pass",
+    );
     lead.post(&thumb("b.py"), json!({ "content": "-1" }));
     reader.post(&thumb("c.py"), json!({ "content": "-1" }));
 

@@ -24,7 +24,7 @@ fn a_slip_in_the_policy_is_pointed_out_and_grants_nothing_until_it_is_mended() {
     rig.set_policy(&policy);
     let head =
         rig.repo.commit(&pull.branch, "Mend", &[("a.js", &loose("same").replace("==", "==="))]);
-    wait_for_status(&pull, &head, "failure", "1 comment still open");
+    wait_for_status(&pull, &head, "failure", "1 comment still open. Fix or resolve to pass");
     rig.wait_until_idle();
     assert_eq!(pull.reviews().len(), 1);
     rig.show(&browser, &pull.url, "policy-gate");
