@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 
+use super::edited::is_touched;
 use crate::checks::names_on;
 use crate::checks::prelude::*;
 use crate::finding::Side;
@@ -12,7 +13,8 @@ const MOST_NAMES: usize = 16;
 
 pub(super) struct Suppliers<'a, 't> {
     change: &'a Comparison<'a, 't>,
-    /// On this file's changed lines, outside the functions that lost protection.
+    /// The names on this file's changed lines and of the functions that hold them, but for the
+    /// functions that lost protection.
     edited: HashSet<&'a str>,
 }
 
@@ -32,6 +34,15 @@ impl<'a, 't> Suppliers<'a, 't> {
             for line in change.file.changed_lines(side).filter(|line| !own.contains(&(side, *line)))
             {
                 edited.extend(names_on(change.file.text(side).line(line)));
+            }
+        }
+        for (side, code) in [(Side::Old, change.old), (Side::New, change.new)] {
+            let functions = code.tree.nodes().filter(|it| it.is(Kind::Function));
+            let others = functions.filter(|it| !own.contains(&(side, it.line())));
+            for name in
+                others.filter(|it| is_touched(change, side, *it)).filter_map(Node::defined_name)
+            {
+                edited.insert(name);
             }
         }
         Self { change, edited }

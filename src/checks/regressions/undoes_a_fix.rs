@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::change::Hunk;
 use crate::checks::history::without;
@@ -13,7 +13,8 @@ pub(super) const RULE: Rule = Rule {
     reason: "A stale branch, a bad merge or a tidy-up can restore code that was once changed to fix \
         a bug. The comment cites that commit. A fix is a small commit on the base side whose subject \
         says so, and most of what it did to the file must be reversed in place. Not reported when a \
-        commit of the change announces a revert or cites the fix, or when the lines only move.",
+        commit of the change announces a revert or cites the fix, when the lines only move, or when \
+        the change also writes new code with the names that the fix used.",
     bad: &[
         Example::new("pages.py", "def page_count(rows, size):\n    return len(rows) // size\n")
             .was("def page_count(rows, size):\n    return (len(rows) + size - 1) // size\n"),
@@ -44,6 +45,9 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     else {
         return Vec::new();
     };
+    if edits.rework(&fix.edits) {
+        return Vec::new();
+    }
     let announces = |message: &String| {
         let cites = fix.commit.get(..7).is_some_and(|id| message.contains(id))
             || message.contains(&fix.subject)
@@ -118,6 +122,44 @@ impl<'a, 't> Edits<'a, 't> {
         let largest =
             undone.iter().rev().max_by_key(|(edit, _)| (!edit.removed.is_empty(), edit.size()));
         largest.map(|(_, hunk)| *hunk).filter(|_| !has_moved)
+    }
+
+    /// Whether the change writes new code around the names that the fix used. It then replaces the
+    /// fix, and only a reader can tell how well.
+    fn rework(&self, fix: &[Edit]) -> bool {
+        let file = self.change.file;
+        let undone: Vec<&Hunk> = fix.iter().filter_map(|edit| self.reversing(edit)).collect();
+        let is_undone =
+            |side: Side, line: u32| undone.iter().any(|hunk| hunk.lines(side).contains(&line));
+        let is_telling = |it: &Node| {
+            it.is(Kind::Name) && it.text().len() > 2 && !it.is_named("self cls err ctx")
+        };
+        let used = self.change.old.tree.nodes().filter(is_telling);
+        let used: HashSet<&str> =
+            used.filter(|it| is_undone(Side::Old, it.line())).map(Node::text).collect();
+        let restored: HashSet<LineId> = fix.iter().flat_map(|edit| edit.removed.clone()).collect();
+        let is_new_use = |name: Node| {
+            let line = name.line();
+            let Some(hunk) = file.hunk_at(Side::New, line).filter(|_| !is_undone(Side::New, line))
+            else {
+                return false;
+            };
+            match LineId::of(file.new.line(line)) {
+                Some(id) => !restored.contains(&id) && self.by_line.contains_key(&id),
+                // An import counts if it is new.
+                None => !hunk
+                    .old
+                    .clone()
+                    .take(MOST_CANDIDATES)
+                    .any(|old| file.old.line(old).contains(name.text())),
+            }
+        };
+        self.change
+            .new
+            .tree
+            .nodes()
+            .filter(|it| it.is(Kind::Name) && used.contains(it.text()))
+            .any(is_new_use)
     }
 
     fn reversing(&self, fixed: &Edit) -> Option<&'a Hunk> {

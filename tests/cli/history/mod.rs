@@ -50,6 +50,17 @@ fn an_announced_revert_is_exempt() {
 }
 
 #[test]
+fn a_fix_that_gives_way_to_other_code_is_not_undone() {
+    let (checkout, _) = after_fix("Fix the last page");
+    let reworked = "def pages(rows, size):\n    count = len(rows) // size\n    return count\n\n\
+        def rest(rows, size):\n    return len(rows) % size\n";
+    checkout.write("pages.py", reworked);
+    assert!(comments(&checkout, &[]).is_empty());
+    checkout.write("pages.py", format!("{BUGGY}\ndef title(book):\n    return book.title\n"));
+    assert_eq!(comments(&checkout, &[]).len(), 1);
+}
+
+#[test]
 fn only_a_bug_fix_counts() {
     for subject in ["Round up", "Fix lint warnings", "Add a prefix"] {
         let (checkout, _) = after_fix(subject);
