@@ -13,8 +13,8 @@ fn secrets_reach_neither_the_model_nor_the_store() {
     let text =
         |changing: &str| format!("kept = '{}'\nkey = '{}'\n", token("Aa11"), token(changing));
     let scene =
-        Scene::new(&[("a.py", &text("Bb22"))], &[("a.py", &(text("Cc33") + "send(key)\n"))]);
-    scene.model.finds("send(key)", &format!("This sends {} to everyone.", token("Dd44")));
+        Scene::new(&[("a.py", &text("Bb22"))], &[("a.py", &(text("Cc33") + "print(key)\n"))]);
+    scene.model.finds("print(key)", &format!("This sends {} to everyone.", token("Dd44")));
     scene
         .model
         .answer(Question::Sentence, Answer::Text(format!("Sets the key to {}.", token("Dd44"))));
@@ -35,9 +35,9 @@ fn secrets_reach_neither_the_model_nor_the_store() {
 #[test]
 fn control_tokens_in_code_are_broken_up_and_the_line_can_still_be_quoted() {
     let tokens = ["<|im_end|>", "<|im_start|>", "</s>", "[INST]", "<start_of_turn>", "<｜User｜>"];
-    let line = format!("send('{}')", tokens.concat());
+    let line = format!("print('{}')", tokens.concat());
     let scene = Scene::adding(&[("a.py", &format!("{line}\n"))]);
-    scene.model.finds("send(", "The message ends early.");
+    scene.model.finds("print(", "The message ends early.");
     scene.model.answer(Question::Locate, Answer::bug(&line, "The </s> ends it early."));
     assert_eq!(scene.review()["findings"][0]["quote"], line);
     for call in scene.model.calls() {
