@@ -171,6 +171,9 @@ pub struct Arguments {
     /// How many lines follow that of the name.
     #[serde(rename = "m", skip_serializing_if = "is_default")]
     pub more_lines: u32,
+    /// The call is written with `new`.
+    #[serde(rename = "n", skip_serializing_if = "is_default")]
+    pub constructs: bool,
     /// There may be more, from a spread.
     #[serde(rename = "o", skip_serializing_if = "is_default")]
     pub is_open: bool,

@@ -1,6 +1,6 @@
 //! Whether arguments fit parameters.
 
-use crate::graph::facts::{Arguments, Definition, Mark, Parameter, Passing};
+use crate::graph::facts::{Arguments, Definition, Mark, Parameter, Passing, Sort};
 use crate::graph::resolve::Target;
 use crate::syntax::Language;
 
@@ -25,7 +25,12 @@ pub fn fit(callees: &Target, arguments: &Arguments, language: Language) -> Fit {
         misfits.push(misfit(&[], arguments, language));
     }
     for symbol in symbols {
-        let Some(parameters) = &symbol.parameters else { return Fit::Unknown };
+        // A method may be named like the type that it makes.
+        let is_namesake =
+            arguments.constructs && symbol.sort == Sort::Function && !language.is_script();
+        let Some(parameters) = symbol.parameters.as_ref().filter(|_| !is_namesake) else {
+            return Fit::Unknown;
+        };
         misfits.push(misfit(parameters, &without_receiver(symbol, arguments, *is_bound), language));
     }
     misfits

@@ -260,6 +260,10 @@ impl<'t> Extractor<'t> {
         }
         let written = named.and_then(|it| types::name(it.text(), language)).unwrap_or_default();
         let (outer, name) = written.rsplit_once('.').unwrap_or(("", &written));
+        // `impl Trait for other::Name` says nothing about a `Name` of ours.
+        let is_foreign =
+            language == Language::Rust && !outer.is_empty() && !has_word(outer, "crate super self");
+        let name = if is_foreign { "" } else { name };
         let is_local = place.in_function || name.is_empty();
         let name =
             if is_local { format!("{name}{LOCAL_MARK}{}", node.line()) } else { name.to_owned() };

@@ -37,7 +37,9 @@ impl<'t> Extractor<'t> {
                 let is_field_key = node.role() == Role::Key && self.language == Language::Go;
                 let is_variable =
                     self.language == Language::Shell || self.locals.get(node.text()).is_some();
-                !is_field_key && !is_variable && !node.has(Flag::Macro)
+                let is_renamed =
+                    node.parent().is_some_and(|it| matches!(it.grammar(), "alias" | "undef"));
+                !is_field_key && !is_variable && !is_renamed && !node.has(Flag::Macro)
             }
             Kind::Word => self.names_something(node),
             Kind::Type => !node.span().is_empty(),
@@ -121,6 +123,11 @@ impl<'t> Extractor<'t> {
             is_open: call.is_damaged() || call.has(Flag::Tagged),
             ..Arguments::default()
         };
+        arguments.constructs = call.has(Flag::New);
+        // C#'s `this` is a keyword, and so no node among the arguments.
+        let given = call.callee().and_then(|it| self.source().get(it.span().end..call.span().end));
+        arguments.is_open |= self.language == Language::CSharp
+            && given.is_some_and(|it| super::has_word(it, "this"));
         arguments.more_lines = call.lines().len() as u32 - 1;
         for argument in call.arguments() {
             match (argument.kind(), argument.grammar()) {
@@ -177,6 +184,13 @@ impl<'t> Extractor<'t> {
                 "self" | "static" if self.language == Language::Php => THIS_TYPE.into(),
                 _ => place.this.into(),
             },
+            Kind::Member
+                if node.object().is_none()
+                    && text.starts_with("this.")
+                    && !place.this.is_empty() =>
+            {
+                chain::join(place.this, node.name()?)
+            }
             Kind::Member => {
                 let name = node.name()?;
                 chain::join(inner(node.object()).as_deref().unwrap_or(UNKNOWN), name)

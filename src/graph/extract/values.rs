@@ -118,7 +118,8 @@ impl<'t> Extractor<'t> {
         let in_enum = || node.parent().is_some_and(|it| it.grammar() == "enum_body");
         let named = match node.grammar() {
             "export_specifier" => return self.export_specifier(node, place),
-            "enum_variant"
+            "alias"
+            | "enum_variant"
             | "type_item"
             | "property_signature"
             | "type_alias"

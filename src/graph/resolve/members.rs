@@ -128,6 +128,8 @@ impl Resolver<'_, '_> {
         if !symbols.is_empty() {
             let is_partial =
                 language.traits().overloads && (lineage.is_open || is_universal || is_uncertain);
+            // Inside its own class, a C# extension method takes its object as an argument.
+            let is_bound = is_bound && language != CSharp;
             return Target::Definitions { symbols, is_bound, is_partial };
         }
         // A Rails mailer's methods are written for an object and called on the class.

@@ -160,6 +160,10 @@ impl Resolver<'_, '_> {
                 match Target::of(symbols) {
                     _ if is_ambiguous => Target::Unknown,
                     Some(found) => found,
+                    // Ruby's own library has most single words.
+                    None if language == Language::Ruby && wanted.is_called && !is_compound => {
+                        Target::Foreign
+                    }
                     None => Target::Absent(if is_compound {
                         Certainty::Likely
                     } else {
