@@ -93,6 +93,11 @@ impl<'t> Node<'t> {
         std::iter::successors(Some(self), inner).last().unwrap_or(self)
     }
 
+    /// The whole of `a.b` for its word `b`; of anything else, the node itself.
+    pub fn place(self) -> Self {
+        self.parent_as(Kind::Member, Role::Name).unwrap_or(self)
+    }
+
     pub fn callee(self) -> Option<Self> {
         self.child(Role::Callee)
     }

@@ -191,7 +191,7 @@ fn may_grow<'t>(
     let between = length.index().min(access.index())..access.index();
     let mentions = within(code.mentions(collection.name().unwrap_or_default()), between);
     let grows = |mention: &Node| {
-        let place = mention.parent_as(Kind::Member, Role::Name).unwrap_or(*mention);
+        let place = mention.place();
         place
             .method_call()
             .is_some_and(|call| call.is_named("push append add Add insert extend resize"))

@@ -94,11 +94,8 @@ fn check<'t>(code: &Analysis<'t>, release: Node<'t>) -> Option<Report<'t>> {
     if mentions.len() > MOST_MENTIONS {
         return None;
     }
-    let places: Vec<_> = mentions
-        .iter()
-        .map(|it| it.parent_as(Kind::Member, Role::Name).unwrap_or(*it))
-        .filter(|it| code.same_place(*it, resource))
-        .collect();
+    let places: Vec<_> =
+        mentions.iter().map(|it| it.place()).filter(|it| code.same_place(*it, resource)).collect();
     let releases: Vec<_> = places
         .iter()
         .filter_map(|place| place.ancestors().take(3).find(|it| released(*it) == Some(*place)))

@@ -73,7 +73,7 @@ fn same_places<'a, 't: 'a>(
     mentions: impl Iterator<Item = &'a Node<'t>>,
 ) -> Vec<Node<'t>> {
     let function = place.enclosing(Kind::Function);
-    let places = mentions.map(|it| it.parent_as(Kind::Member, Role::Name).unwrap_or(*it));
+    let places = mentions.map(|it| it.place());
     places
         .filter(|it| code.same_place(*it, place) && it.enclosing(Kind::Function) == function)
         .collect()

@@ -42,7 +42,7 @@ fn check<'t>(code: &Analysis<'t>, repeat: Node<'t>) -> Option<Report<'t>> {
     };
     let changers = changers(code, collection)?;
     let change = |mention: &Node<'t>| {
-        let place = mention.parent_as(Kind::Member, Role::Name).unwrap_or(*mention);
+        let place = mention.place();
         let deletion = place
             .parent_as(Kind::Index, Role::Object)
             .and_then(Node::parent)

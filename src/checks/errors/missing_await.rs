@@ -126,11 +126,8 @@ fn is_waited_for_elsewhere<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
     let in_try = call.outwards().any(|it| {
         it.parent_as(Kind::Try, Role::Body).is_some_and(|it| it.child(Role::Catch).is_some())
     });
-    let callees = code
-        .mentions(call.name().unwrap_or_default())
-        .iter()
-        .take(64)
-        .map(|it| it.parent_as(Kind::Member, Role::Name).unwrap_or(*it));
+    let callees =
+        code.mentions(call.name().unwrap_or_default()).iter().take(64).map(|it| it.place());
     let others: Vec<_> = callees
         .filter_map(|it| it.parent_as(Kind::Call, Role::Callee))
         .filter(|it| *it != call)

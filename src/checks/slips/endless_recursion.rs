@@ -48,7 +48,7 @@ fn check<'t>(code: &Analysis<'t>, function: Node<'t>) -> Option<Report<'t>> {
     let name = function.defined_name().or(property.and_then(Node::name))?;
     let mentions = within(code.mentions(name), body.indices());
     let reenters = |mention: &Node<'t>| {
-        let place = mention.parent_as(Kind::Member, Role::Name).unwrap_or(*mention);
+        let place = mention.place();
         let reentry = match accessor(function) {
             Some(is_setter) => {
                 let is_own = place.object().map_or(

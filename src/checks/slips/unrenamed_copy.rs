@@ -66,7 +66,7 @@ fn guards_other(copy: Node, renamed: Node, kept: Node) -> bool {
     let holds = |role, node| {
         copy.of(Kind::If).and_then(|it| it.child(role)).is_some_and(|it| it.contains(node))
     };
-    let place = kept.parent_as(Kind::Member, Role::Name).unwrap_or(kept);
+    let place = kept.place();
     let is_worked_on = place.role() == Role::Object
         || place
             .passed_to()
