@@ -5,7 +5,6 @@ use super::file::CheckedFile;
 use super::history::GitHistory;
 use super::{Context, ModelUse, Review, filter};
 use crate::change::{Change, Skip, Text};
-
 use crate::finding::{Finding, Message, Side};
 use crate::git::Content;
 use crate::model::{FileReading, Input, OnProgress, Reader, Reading};
@@ -57,6 +56,10 @@ impl<'a> Checked<'a> {
         );
         checked.has_gap_around = seen.has_gap;
         checked.add(seen.findings, seen.notes);
+        // Now, so that a finding which will not be shown does not silence the model on its line.
+        for file in &mut checked.files {
+            file.findings.retain(|finding| policy.allows(&finding.rule, finding.severity));
+        }
         checked
     }
 
@@ -142,14 +145,10 @@ impl<'a> Checked<'a> {
             if self.has_gap_around {
                 file.account_for_surroundings(&mut row);
             }
-            let found = file
-                .findings
-                .iter()
-                .cloned()
-                .chain(read.into_iter().flat_map(|read| read.findings));
-            let allowed =
-                found.filter(|finding| self.context.policy.allows(&finding.rule, finding.severity));
-            findings.extend(filter::vet(&file.entry.file, allowed.collect(), &mut row));
+            let mut found = read.map(|read| read.findings).unwrap_or_default();
+            found.retain(|finding| self.context.policy.allows(&finding.rule, finding.severity));
+            found.extend(file.findings.iter().cloned());
+            findings.extend(filter::vet(&file.entry.file, found, &mut row));
             files.push(row);
         }
         findings.sort_by_key(|finding| {
