@@ -12,6 +12,7 @@ from statistics import median, quantiles
 from typing import Any
 
 from meter import Meter
+from prxref_peer import Prxref
 from throwaway import Forge, Service, cpu_seconds, wait_until
 
 HTTPX_COMMITS = ["420911bc", "59914c76", "8e36f2bc"]
@@ -19,11 +20,12 @@ RUNS = 5
 
 
 class Bench:
-    def __init__(self, binary: str, httpx: str, cleanup: contextlib.ExitStack) -> None:
+    def __init__(self, binary: str, httpx: str, prxref: str | None, cleanup: contextlib.ExitStack) -> None:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         folder.chmod(0o711)
         self.forge, self.model = Forge(folder / "forge", cleanup), Meter()
         self.service = Service(binary, folder, self.forge, self.model.url)
+        self.peer = Prxref(prxref, self.forge.token) if prxref else None
         self.clone = folder / "httpx.git"
         subprocess.run(["git", "clone", "-q", "--bare", httpx, self.clone], check=True)
 
@@ -76,6 +78,11 @@ class Bench:
                 print(
                     f"  {wall:.2f} s; CPU of the forge {forge:.2f} s, of the service {service:.2f} s; with the first fetch {first[0]:.2f} s"
                 )
+                if self.peer:
+                    times = [self.peer.review(it["pull_request"]["html_url"]) for it in events[:3]]
+                    if not self.forge.call("GET", f"/repos/dev/{name}/issues/1/comments"):
+                        raise RuntimeError("prxref posted nothing")
+                    print(f"  prxref: {median(times):.2f} s")
 
     def burst(self) -> None:
         with self.service.running():
@@ -123,10 +130,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="a release build of proofmark")
     parser.add_argument("httpx", help="a clone of encode/httpx")
+    parser.add_argument("--prxref", help="its program, to time it on the same pull requests")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     args = parser.parse_args()
     with contextlib.ExitStack() as cleanup:
-        bench = Bench(args.binary, args.httpx, cleanup)
+        bench = Bench(args.binary, args.httpx, args.prxref, cleanup)
         for part in args.only:
             getattr(bench, part)()
 

@@ -179,10 +179,11 @@ impl Memory {
     }
 
     pub fn status(&self, text: Message) -> Status {
-        let (state, text) = if self.is_failing() {
-            (StatusState::Failure, Message::new("status.gated").message("done", text))
-        } else {
-            (StatusState::Success, text)
+        let (state, text) = match self.is_failing() {
+            // While it is paused, only resuming helps.
+            true if self.is_paused => (StatusState::Failure, text),
+            true => (StatusState::Failure, Message::new("status.gated").message("done", text)),
+            false => (StatusState::Success, text),
         };
         Status { state, text, link: self.review.as_ref().map(|review| review.link.clone()) }
     }
