@@ -42,7 +42,9 @@ impl<'t> Extractor<'t> {
         if target.is(Kind::Member) && self.language.is_script() && !is_named_elsewhere {
             self.member_assignment(node, target, held, &mut inner);
         } else if declares && !is_named_elsewhere {
-            let field = target.of(Kind::Word).map(|word| (word, held.clone()));
+            // The name of a field or of a type alias is no variable.
+            let is_word = matches!(target.kind(), Kind::Word | Kind::Type);
+            let field = is_word.then(|| (target, held.clone()));
             for (named, held) in names.into_iter().zip(held_by_name).chain(field) {
                 let name = if place.owner.is_empty() {
                     named.text()
