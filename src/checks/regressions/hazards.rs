@@ -313,9 +313,10 @@ fn may_be_null<'t>(code: &Analysis<'t>, subject: Node<'t>) -> bool {
                 || it.is_named("match search fullmatch first")
         };
         value.is_some_and(|it| it.is(Kind::Null) || it.is(Kind::Call) && is_lookup(it))
-            || source
-                .child(Role::Type)
-                .is_some_and(|it| it.text().contains("Optional") || it.text().contains("None"))
+            || source.child(Role::Type).is_some_and(|it| {
+                it.text().trim_start_matches("typing.").starts_with("Optional")
+                    || it.text().ends_with("None")
+            })
     };
     subject.language() != Language::Python
         || code.writes_to(subject).iter().take(16).filter_map(|it| writer(*it)).any(gives_none)

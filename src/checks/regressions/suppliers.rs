@@ -30,19 +30,19 @@ impl<'a, 't> Suppliers<'a, 't> {
             own.extend(function.lines().map(|line| (side, line)));
         }
         let mut edited = HashSet::new();
-        for side in [Side::Old, Side::New] {
-            for line in change.file.changed_lines(side).filter(|line| !own.contains(&(side, *line)))
-            {
-                edited.extend(names_on(change.file.text(side).line(line)));
-            }
-        }
         for (side, code) in [(Side::Old, change.old), (Side::New, change.new)] {
-            let functions = code.tree.nodes().filter(|it| it.is(Kind::Function));
-            let others = functions.filter(|it| !own.contains(&(side, it.line())));
-            for name in
-                others.filter(|it| is_touched(change, side, *it)).filter_map(Node::defined_name)
-            {
-                edited.insert(name);
+            for node in code.tree.nodes() {
+                let name = match node.kind() {
+                    Kind::Function => node.defined_name(),
+                    Kind::Name | Kind::Word => Some(node.text()),
+                    _ => None,
+                };
+                let is_edited = |_: &&str| {
+                    !own.contains(&(side, node.line())) && is_touched(change, side, node)
+                };
+                for word in name.filter(is_edited).into_iter().flat_map(names_on) {
+                    edited.insert(word);
+                }
             }
         }
         Self { change, edited }

@@ -129,19 +129,22 @@ impl<'a, 't> Edits<'a, 't> {
     fn rework(&self, fix: &[Edit]) -> bool {
         let file = self.change.file;
         let undone: Vec<&Hunk> = fix.iter().filter_map(|edit| self.reversing(edit)).collect();
-        let is_undone =
-            |side: Side, line: u32| undone.iter().any(|hunk| hunk.lines(side).contains(&line));
+        let is_undone = |line: u32| undone.iter().any(|hunk| hunk.new.contains(&line));
         let is_telling = |it: &Node| {
             it.is(Kind::Name) && it.text().len() > 2 && !it.is_named("self cls err ctx")
         };
+        let put_in: HashSet<LineId> = fix.iter().flat_map(|edit| edit.added.clone()).collect();
+        let is_from_fix = |line: u32| {
+            file.is_changed(Side::Old, line)
+                && LineId::of(file.old.line(line)).is_some_and(|id| put_in.contains(&id))
+        };
         let used = self.change.old.tree.nodes().filter(is_telling);
         let used: HashSet<&str> =
-            used.filter(|it| is_undone(Side::Old, it.line())).map(Node::text).collect();
+            used.filter(|it| is_from_fix(it.line())).map(Node::text).collect();
         let restored: HashSet<LineId> = fix.iter().flat_map(|edit| edit.removed.clone()).collect();
         let is_new_use = |name: Node| {
             let line = name.line();
-            let Some(hunk) = file.hunk_at(Side::New, line).filter(|_| !is_undone(Side::New, line))
-            else {
+            let Some(hunk) = file.hunk_at(Side::New, line).filter(|_| !is_undone(line)) else {
                 return false;
             };
             match LineId::of(file.new.line(line)) {
