@@ -64,8 +64,8 @@ fn check<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<Report<'t>> {
         |it| it.text() == "cls" && function.child(Role::Decorator).is_none(),
     );
     let is_placeholder = function
-        .body()?
-        .last_child()
+        .body()
+        .and_then(Node::last_child)
         .is_some_and(|it| it.is(Kind::Throw) && it.text().contains("NotImplemented"));
     if is_wrapped || is_placeholder || spreads || is_unbound || is_replaceable(code, call, function)
     {

@@ -112,7 +112,8 @@ fn in_chain<'t>(code: &Analysis<'t>, chain: Node<'t>) -> Option<Report<'t>> {
             );
         }
         // `a && a.b && a` gives `a` as its value.
-        let is_result = chain.role() != Role::Condition
+        let is_result = chain.op() == Op::And
+            && chain.role() != Role::Condition
             && chain.last_child() == Some(operand)
             && seen.len() > 1
             && operand.is(Kind::Name);

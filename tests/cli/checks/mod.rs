@@ -47,7 +47,7 @@ fn a_fault_caused_by_a_removal_stands_on_the_removed_line() {
 fn a_suppression_counts_only_for_the_rule_that_it_names() {
     let python = "def a(x=[]): ...  # noqa\ndef b(x=[]): ...  # noqa: E501\ndef c(x=[]): ...  # nosec\n\
         def d(x=[]): ...  # proofmark: ignore mutable-default\n\
-        def e(x): q(f\"SELECT a FROM t WHERE b = {x}\")  # nosec B608\n";
+        def e(q, x): q(f\"SELECT a FROM t WHERE b = {x}\")  # nosec B608\n";
     let script = "// eslint-disable-next-line eqeqeq -- ids are strings\nf(a == 1);\nf(a == 2);\n\
         /* eslint-disable eqeqeq */\nf(a == 3);\n/* eslint-enable eqeqeq */\nf(a == 4);\n";
     let shell = "#!/bin/sh\n# shellcheck disable=SC2086\n\ntrue\nrm $1\n";
@@ -64,8 +64,7 @@ fn a_suppression_counts_only_for_the_rule_that_it_names() {
 
 #[test]
 fn tests_are_held_to_what_matters_there_and_fixtures_to_nothing() {
-    let code =
-        "def test_a(name):\n    q(f\"SELECT a FROM t WHERE b = '{name}'\")\n    count() == 1\n";
+    let code = "def test_a(q, count, name):\n    q(f\"SELECT a FROM t WHERE b = '{name}'\")\n    count() == 1\n";
     assert_eq!(
         places(&review(&[], &[("tests/test_a.py", code), ("tests/fixtures/a.py", code)])),
         ["tests/test_a.py:3 dropped-result"]
