@@ -20,7 +20,11 @@ pub(super) fn find(text: &str) -> impl Iterator<Item = Secret> {
         if placeholder::is_made_up_password(password, user) {
             return None;
         }
-        let is_strong = password.len() >= 8 && character_classes(password) > 1;
+        // The digits and capitals of `%C3%A4` say nothing about the password.
+        let mut parts = password.split('%');
+        let first = parts.next().into_iter();
+        let typed: String = first.chain(parts.map(|part| part.get(2..).unwrap_or(part))).collect();
+        let is_strong = password.len() >= 8 && character_classes(&typed) > 1;
         let kind =
             Kind::UrlPassword { is_strong, is_for_real_host: is_real(&host.to_ascii_lowercase()) };
         let part = start + user.len() + 1..start + credentials.len();

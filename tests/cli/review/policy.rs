@@ -152,7 +152,7 @@ fn a_teams_rule_works_in_every_language() {
         ("kotlin", "a.kt", "println(x)", "fun f(x: Int) {\n    @\n}\n"),
         ("bash", "a.sh", "echo x", "#!/bin/sh\n@\n"),
     ] {
-        let fixed = if language == "bash" { "log x" } else { "log(x)" };
+        let fixed = &call.replace('x', if language == "bash" { "x x" } else { "x, x" });
         let policy = rule(language, &call.replace('x', "$A"), &fixed.replace('x', "$A"));
         let report = checks(&with_policy(&policy, &[(path, &around.replace('@', call))]));
         assert_eq!(findings(&report), [format!("{path}:2 own")], "{report}");

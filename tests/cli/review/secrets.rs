@@ -85,6 +85,7 @@ fn a_private_key_is_one_finding_unless_it_is_a_fixture() {
     assert_eq!(reported("deploy/id_rsa", &key("\n").0), [1]);
     assert_eq!(reported("account.json", &format!("{{\n\"key\": \"{}\"\n}}", key("\\n").0)), [2]);
     assert_eq!(reported("tests/fixtures/server.key", &key("\n").0), [0; 0]);
+    assert_eq!(reported("tests/urls.txt", "http://me:gr%C3%BCnes@shop.internal"), [0; 0]);
     assert_eq!(reported("tests/test_api.py", &format!("token = \"{}\"\n", token(1))), [1]);
 }
 
