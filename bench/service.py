@@ -87,11 +87,11 @@ class Bench:
     def burst(self) -> None:
         with self.service.running():
             self.service.wait_until_idle()
-            events = [self.forge.open_pull("burst", it) for it in self.branches("burst", HTTPX_COMMITS[0], 50)]
+            events = [self.forge.open_pull("burst", it) for it in self.branches("burst", HTTPX_COMMITS[0], 5)]
             with self.model.slot, ThreadPoolExecutor(8) as senders:
                 self.service.deliver(events[0])
                 wait_until(lambda: self.service.metric("queued_jobs"))
-                times = list(senders.map(self.service.deliver, events * 20))
+                times = list(senders.map(self.service.deliver, events * 200))
             self.service.wait_until_idle()
             cuts, reviews = quantiles(times, n=100), self.service.metric("reviews_total")
             print(
