@@ -40,13 +40,14 @@ def measure(args: argparse.Namespace, lines: int, scratch: Path) -> str:
     corpus.git(repo, "commit", "-q", "-m", "Add")
     command = [args.binary, "review", "--repo", str(repo), "--base", "HEAD^", "--head", "HEAD", "--no-model"]
     runs = []
-    for _ in range(3):
+    for _ in range(2):
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | {"XDG_CACHE_HOME": str(scratch)})
         _, status, usage = os.wait4(child.pid, 0)
         if status != 0:
             raise SystemExit(f"the review ended with status {status}")
-        runs.append(f"{time.perf_counter() - start:.2f} s and {usage.ru_maxrss / 1024:.0f} MiB")
+        cpu = usage.ru_utime + usage.ru_stime
+        runs.append(f"{time.perf_counter() - start:.2f} s ({cpu:.2f} s of CPU) and {usage.ru_maxrss / 1024:.0f} MiB")
     return f"{corpus.git(repo, 'diff', '--shortstat', 'HEAD^').strip()}: {', '.join(runs)} (the first is cold)"
 
 
