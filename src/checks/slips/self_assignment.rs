@@ -35,7 +35,7 @@ fn check<'t>(code: &Analysis<'t>, assignment: Node<'t>) -> Option<Report<'t>> {
         Kind::Name if assignment.language() == Language::Python => !function.is(Kind::Function),
         Kind::Name => {
             assignment.language().is_c()
-                && !assignment.enclosing(Kind::Class).is_some_and(|it| !it.has(Flag::Shared))
+                && assignment.enclosing(Kind::Class).is_none_or(|it| it.has(Flag::Shared))
         }
         _ => target.is_named(ACTIVE_PROPERTIES) && !is_self(target.base()),
     };
