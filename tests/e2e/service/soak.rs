@@ -10,7 +10,7 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use super::rig::*;
-use crate::harness::{Forge, Pull, Repo, wait_until};
+use crate::harness::{Forge, Pull, Repo, wait_for, wait_until};
 use crate::support::scripted_model::{Answer, Call, Question};
 
 const SHORT_RUN: &str = "10 8 1";
@@ -177,6 +177,11 @@ fn nothing_is_lost_repeated_or_left_pending() {
         }
         authors.into_iter().flat_map(|author| author.join().unwrap()).collect()
     });
+    // On a busy machine a long queue is left. All is well as long as it shrinks.
+    let mut left = u64::MAX;
+    while left > 0 {
+        left = wait_for("progress", || Some(rig.health("unfinished")).filter(|&now| now < left));
+    }
     stories
         .iter()
         .for_each(|story| drop(story.pull.wait_for_final_status(story.heads.last().unwrap())));
