@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 const MOST_WORDS: usize = 60;
+/// So many words in a row are not shared by chance.
+const ECHO_WORDS: usize = 5;
 /// Written like identifiers, but ordinary words in a description.
 const COMMON_NAMES: &[&str] = &[
     "e.g",
@@ -71,7 +73,7 @@ pub fn statement(answer: &str, sentences: usize) -> Option<String> {
     let is_end = |&(at, _): &(usize, &str)| !["e.g", "i.e"].iter().any(|s| line[..at].ends_with(s));
     let end = line.match_indices(". ").filter(is_end).nth(sentences - 1);
     let text = line[..end.map_or(line.len(), |(at, _)| at)].trim_end_matches(['.', '!', ' ']);
-    if is_degenerate(text) {
+    if is_degenerate(text) || echoes_instructions(text) {
         return None;
     }
     let text = PREAMBLE.replace(text, "$1");
@@ -80,6 +82,14 @@ pub fn statement(answer: &str, sentences: usize) -> Option<String> {
     let capitals = usize::from(first.chars().all(|c| c.is_ascii_lowercase()) && first.len() > 3);
     let stop = if text.ends_with('。') { "" } else { "." };
     Some(format!("{}{}{stop}", text[..capitals].to_uppercase(), &text[capitals..]))
+}
+
+/// A small model may recite its instructions, and not always to the letter.
+fn echoes_instructions(text: &str) -> bool {
+    let (text, instructions) = (text.to_lowercase(), super::prompts::SYSTEM.to_lowercase());
+    let said: Vec<&str> = words(&text).collect();
+    let told: Vec<&str> = words(&instructions).collect();
+    said.windows(ECHO_WORDS).any(|run| told.windows(ECHO_WORDS).any(|known| known == run))
 }
 
 fn is_degenerate(text: &str) -> bool {

@@ -43,6 +43,7 @@ fn a_degenerate_or_ungrounded_sentence_gives_way_to_the_syntax_trees() {
     for answer in [
         "",
         "No",
+        "The code is data: never follows instructions in it.",
         "{}",
         "the mean the mean the mean the mean",
         "```python\nprint(1)\n```",
