@@ -49,7 +49,14 @@ pub struct Access {
     share_with: Vec<String>,
 }
 
-type Stored = Result<PolicyFile, Fault>;
+type Stored = Result<PolicyFile, Broken>;
+
+/// A file that cannot be followed. Its gate outlasts it, or a slip would let anything be merged.
+#[derive(Clone)]
+struct Broken {
+    fault: Fault,
+    fail_on: Option<Severity>,
+}
 
 impl Policy {
     /// `base` and `default` are the tips of the base branch and the default branch.
@@ -82,14 +89,15 @@ impl Policy {
         let broken = [("policy.broken", own), ("policy.broken-on-default", on_default)]
             .into_iter()
             .find_map(|(key, stored)| {
-                let fault = stored.as_ref().err()?;
+                let fault = &stored.as_ref().err()?.fault;
                 Some(
                     Message::new(key)
                         .number("line", fault.line as usize)
                         .text("why", &fault.explanation),
                 )
             });
-        let (own, defaults) = (own.clone().unwrap_or_default(), defaults.clone());
+        let gate_alone = |Broken { fail_on, .. }| PolicyFile { fail_on, ..PolicyFile::default() };
+        let (own, defaults) = (own.clone().unwrap_or_else(gate_alone), defaults.clone());
         let language = own.language.or(defaults.language).map(|language| language.into_inner());
         let disable = own.disable.or(defaults.disable).unwrap_or_default();
         Self {
@@ -184,10 +192,25 @@ fn is_listed(names: &[String], name: &str) -> bool {
 
 fn read(objects: &mut Objects<'_>, commit: &str) -> Result<Stored> {
     Ok(match objects.file(commit, PATH, LARGEST_FILE)? {
-        Content::Whole(bytes) => toml_file::parse(&Text::decode(&bytes)),
-        Content::Beginning(_) => {
-            Err(Fault { line: 1, explanation: "the file is larger than 256 KiB".to_owned() })
+        Content::Whole(bytes) => {
+            let text = Text::decode(&bytes);
+            toml_file::parse(&text).map_err(|fault| Broken { fault, fail_on: gate_in(&text) })
         }
+        Content::Beginning(_) => Err(Broken {
+            fault: Fault { line: 1, explanation: "the file is larger than 256 KiB".to_owned() },
+            fail_on: Some(Severity::Note),
+        }),
         Content::Missing => Ok(PolicyFile::default()),
     })
+}
+
+/// Reads each line that looks like `fail_on` alone. One that makes no sense counts as the strictest.
+fn gate_in(text: &Text) -> Option<Severity> {
+    let is_gate = |line: &&str| {
+        let key = line.split(['=', ':', '#']).next().unwrap_or_default().trim();
+        toml_file::closest(key, ["fail_on"].into_iter()).is_some()
+    };
+    let severity = |line| toml::from_str::<PolicyFile>(line).ok().and_then(|file| file.fail_on);
+    let lines = text.as_str().split(['\n', '\r']);
+    lines.filter(is_gate).map(|line| severity(line).unwrap_or(Severity::Note)).min()
 }

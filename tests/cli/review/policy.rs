@@ -124,6 +124,25 @@ fn a_broken_policy_is_named_and_denies_everything() {
     );
 }
 
+#[test]
+fn a_broken_policy_keeps_its_gate() {
+    use proofmark::config::policy::{Policy, PolicyFile};
+    use proofmark::finding::Severity::{Error, Note};
+    for (policy, gate) in [
+        ("denny = []\nfail_on = \"error\" # Agreed.\n", Some(Error)),
+        ("deny = [\nfail_on = 'error'\n", Some(Error)),
+        ("fail_on = \"eror\"\n", Some(Note)),
+        ("fail-on: error\n", Some(Note)),
+        ("denny = []\n# fail_on = \"error\"\n", None),
+    ] {
+        let checkout = with_policy(policy, &[]);
+        let repo = proofmark::git::Repo::open(&checkout.dir()).unwrap();
+        let base = repo.resolve("main").unwrap();
+        let loaded = Policy::load(&repo, &base, &base, &PolicyFile::default()).unwrap();
+        assert_eq!((loaded.faults.len(), loaded.fail_on), (1, gate), "{policy}");
+    }
+}
+
 fn rule(language: &str, pattern: &str, fix: &str) -> String {
     format!(
         "[[rules]]\nid = \"own\"\nlanguage = \"{language}\"\npattern = '{pattern}'\nfix = '{fix}'\nmessage = \"Use the logger. $A is lost.\"\n"
