@@ -1,7 +1,9 @@
-//! The names of popular packages, and the slips that lead from them to other names.
+//! The names of popular packages, and which of them another name may be a slip for.
 //!
 //! Each list has the popular names first, the most popular at the top. After a blank line come
 //! names that are only well enough known not to be taken for slips.
+
+mod slip;
 
 use std::collections::{HashMap, HashSet};
 
@@ -66,10 +68,7 @@ impl Popular {
     }
 
     fn is_slip(&self, name: &str, popular: &str) -> bool {
-        let same_start = name.bytes().zip(popular.bytes()).take_while(|(a, b)| a == b).count();
-        let same_end =
-            name.bytes().rev().zip(popular.bytes().rev()).take_while(|(a, b)| a == b).count();
-        if same_start + same_end + 2 < name.len() || strsim::osa_distance(name, popular) != 1 {
+        if !slip::is_slip(name, popular) {
             return false;
         }
         let publisher = |name| match self.ecosystem {

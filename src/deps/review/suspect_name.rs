@@ -16,7 +16,8 @@ pub const RULE: Rule = Rule {
     reason: "Malicious packages are published under names that people mistype. Reported is a name \
         that is new to the project, is not popular itself, and differs from a popular one by a \
         single character that is added, missing, wrong or swapped with its neighbour.\n\n\
-        Not reported are names from the same scope or vendor as the popular package, names that \
+        Not reported are a wrong or added letter that no slip of finger or eye explains \
+        (`tslint`), names from the same scope or vendor as the popular package, names that \
         differ in a number (`sha1`, `sha2`), very short names, and packages from a private \
         registry, from Git or from the workspace. The lists of popular names are built in.",
     bad: &[Example::new("requirements.txt", "reqeusts==2.32.3\n")],

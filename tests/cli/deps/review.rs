@@ -222,7 +222,7 @@ fn suspect_name() {
             &[(
                 "package.json",
                 "",
-                r#"{"dependencies": {"preact": "1", "mysql2": "1", "@babel/cores": "1", "lodahs": "workspace:*"}}"#,
+                r#"{"dependencies": {"preact": "1", "eclint": "1", "mysql2": "1", "@babel/cores": "1", "lodahs": "workspace:*"}}"#,
             )],
         ),
         (BARE, &[("requirements.txt", "", "Requests\npsycopg\npython_dateutil\nour-own-tool\n")]),
