@@ -3,6 +3,7 @@
 mod answer;
 mod ask;
 mod calibration;
+mod description;
 mod guidance;
 mod judge;
 mod measure;

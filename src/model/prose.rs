@@ -115,10 +115,6 @@ pub fn is_grounded(sentence: &str, evidence: &str) -> bool {
     names(sentence).all(|name| known.contains(name.to_lowercase().as_str()))
 }
 
-pub fn grounded_sentence(answer: &str, evidence: &str) -> Option<String> {
-    statement(answer, 1).filter(|sentence| is_grounded(sentence, evidence))
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -137,7 +133,7 @@ mod tests {
         fn any_answer_gives_one_finished_line_or_nothing(
             answer in r#"(This change |adds |é|語|\. |[ \n"`*+_-]|e\.g|[a-z]{1,6} ){0,20}"#,
         ) {
-            if let Some(sentence) = grounded_sentence(&answer, &answer) {
+            if let Some(sentence) = statement(&answer, 1) {
                 prop_assert!(sentence.ends_with('.') && !sentence.contains('\n'));
             }
         }

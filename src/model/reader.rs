@@ -7,13 +7,14 @@ use futures_util::{StreamExt, stream};
 
 use super::ask::{Asker, Subject};
 use super::calibration::{Calibration, Trust, Verdict};
+use super::description::Writer;
 use super::judge::{Suspect, judge};
 use super::pieces::{Piece, Source, moved};
 use super::plan::{self, Task};
 use super::prompts::{OVERVIEW, SENTENCE};
 use super::recall::Recall;
 use super::server::{Failure, Server, Tokens, Unavailable};
-use super::{FileReading, Guidance, Input, OnProgress, Progress, Reading, guidance, prose};
+use super::{FileReading, Guidance, Input, OnProgress, Progress, Reading, guidance};
 use crate::cache::Store;
 use crate::config::ModelConfig;
 use crate::finding::Message;
@@ -134,8 +135,12 @@ impl Reader {
         for of_file in tasks.chunk_by(|a, b| a.file == b.file) {
             recalls[of_file[0].file].save(&asker);
         }
-        reading.record(&files, &tasks, outcomes);
-        reading.add_overview(&asker, &tasks).await;
+        let writer = Writer {
+            writes_english: self.guidance.foreign_language().is_none(),
+            failed_calibration: reading.summaries_only,
+        };
+        reading.record(&files, &tasks, outcomes, writer);
+        reading.add_overview(&asker, &tasks, writer).await;
         reading
     }
 
@@ -193,7 +198,13 @@ async fn perform(asker: &Asker<'_>, task: &Task<'_>, threshold: Option<f64>) -> 
 }
 
 impl Reading {
-    fn record(&mut self, files: &[Vec<Piece<'_>>], tasks: &[Task<'_>], outcomes: Vec<Outcome>) {
+    fn record(
+        &mut self,
+        files: &[Vec<Piece<'_>>],
+        tasks: &[Task<'_>],
+        outcomes: Vec<Outcome>,
+        writer: Writer,
+    ) {
         let (mut suspects, mut undescribed) = (Vec::new(), Vec::new());
         for (task, outcome) in tasks.iter().zip(outcomes) {
             let file = &mut self.files[task.file];
@@ -208,7 +219,7 @@ impl Reading {
                 Some(Ok(answer)) => {
                     let shown = files[task.file].iter().map(|piece| piece.whole.text.as_str());
                     file.summary =
-                        prose::grounded_sentence(&answer, &shown.collect::<Vec<_>>().join("\n"));
+                        writer.description(&answer, &shown.collect::<Vec<_>>().join("\n"));
                 }
                 Some(Err(failure)) => undescribed.push(failure),
                 None => {}
@@ -232,7 +243,7 @@ impl Reading {
         }
     }
 
-    async fn add_overview(&mut self, asker: &Asker<'_>, tasks: &[Task<'_>]) {
+    async fn add_overview(&mut self, asker: &Asker<'_>, tasks: &[Task<'_>], writer: Writer) {
         let described = tasks.iter().filter(|task| task.describes);
         let sentences = described.filter_map(|task| self.files[task.file].summary.as_deref());
         let sentences: Vec<_> = sentences.take(OVERVIEW_SENTENCES).collect();
@@ -244,7 +255,7 @@ impl Reading {
         }
         let subject = Subject::new(sentences.join("\n"));
         match asker.sentence(&subject, &asker.guidance.in_language(OVERVIEW)).await {
-            Ok(answer) => self.overview = prose::grounded_sentence(&answer, &subject.text),
+            Ok(answer) => self.overview = writer.description(&answer, &subject.text),
             Err(failure) => {
                 self.notes
                     .push(Message::new("model.note.no-overview").message("why", failure.message()));

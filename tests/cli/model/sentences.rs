@@ -52,6 +52,7 @@ fn a_degenerate_or_ungrounded_sentence_gives_way_to_the_syntax_trees() {
         "Adds `median` for lists.",
         "Adds the parseConfig helper.",
         "Updates billing/invoice.py to round.",
+        "Adds a password check to the login form.",
     ] {
         assert_eq!(summary(Answer::text(answer)), "Adds `mean`.", "{answer}");
     }
@@ -70,4 +71,23 @@ fn a_lost_sentence_is_named() {
     let scene = Scene::adding(&[("stats.py", MEAN)]);
     scene.model.answer(Question::Sentence, Answer::error(400));
     assert!(scene.markdown(&scene.model.config()).contains("did not describe 1 file"));
+}
+
+#[test]
+fn a_model_that_failed_calibration_is_held_to_more() {
+    let scene = Scene::adding(&[("stats.py", MEAN)]);
+    for (answer, passes_anyway) in [
+        ("The bug is that the mean is wrong.", false),
+        ("Adds the mean of a numeric sequence.", false),
+        ("Adds a function for the mean of numeric values.", true),
+    ] {
+        scene.model.answer(Question::Sentence, Answer::text(answer));
+        let is_shown = |config: String| {
+            let _ =
+                std::fs::remove_file(scene.checkout.home().join(".cache/proofmark/answers.sqlite"));
+            row(&scene.review_as(&config), "stats.py")["summary"] == answer
+        };
+        assert!(is_shown(scene.model.config()), "{answer}");
+        assert_eq!(is_shown(scene.model.uncalibrated_config()), passes_anyway, "{answer}");
+    }
 }
