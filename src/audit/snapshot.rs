@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
-use globset::Glob;
+use globset::{Glob, GlobMatcher};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{self, Text};
+use crate::config::policy::Globs;
 use crate::deps::{self, Ecosystem, Inventory, InventoryFile};
 use crate::finding::Message;
 use crate::git::{Content, EntryKind, Repo, Version};
@@ -33,14 +34,40 @@ pub struct Snapshot {
 impl Snapshot {
     /// With no `revision`, a checkout as it is on disk, or a bare repository's `HEAD`.
     pub fn new(repo: &Repo, name: &str, revision: Option<&str>, excluded: &[Glob]) -> Result<Self> {
+        Self::read(repo, name, revision, excluded, &Globs::default())
+    }
+
+    /// As if the denied files were not there, also where a manifest refers to one.
+    pub fn without(
+        repo: &Repo,
+        name: &str,
+        revision: Option<&str>,
+        denied: &Globs,
+    ) -> Result<Self> {
+        Self::read(repo, name, revision, &[], denied)
+    }
+
+    fn read(
+        repo: &Repo,
+        name: &str,
+        revision: Option<&str>,
+        excluded: &[Glob],
+        denied: &Globs,
+    ) -> Result<Self> {
         let is_on_disk = revision.is_none() && repo.has_work_tree();
         let commit = if is_on_disk {
             repo.find_commit("HEAD")?
         } else {
             Some(repo.resolve(revision.unwrap_or("HEAD"))?)
         };
-        let committed = commit.as_ref().map_or(Ok(Vec::new()), |commit| repo.tree(commit))?;
-        let on_disk = if is_on_disk { Some(repo.work_tree()?) } else { None };
+        let permitted = |mut files: Vec<Version>| {
+            files.retain(|file| !denied.matches(&file.path));
+            files
+        };
+        let committed =
+            permitted(commit.as_ref().map_or(Ok(Vec::new()), |commit| repo.tree(commit))?);
+        let on_disk = if is_on_disk { Some(permitted(repo.work_tree()?)) } else { None };
+        let excluded: &Vec<_> = &excluded.iter().map(Glob::compile_matcher).collect();
         let all = on_disk.as_ref().unwrap_or(&committed);
         let (wanted, passed_over) = choose(all, excluded);
 
@@ -51,7 +78,10 @@ impl Snapshot {
             room: LARGEST_TOTAL,
             results: HashMap::new(),
         });
-        let read = |path: &str| reader.borrow_mut().text(by_path.get(path)?);
+        let read = |path: &str| {
+            let file = by_path.get(path).filter(|_| excluding(excluded, path).is_none())?;
+            reader.borrow_mut().text(file)
+        };
         let mut inventory = Inventory::new(wanted.iter().map(|file| file.path.as_str()), &read);
         let Reader { mut objects, results, .. } = reader.into_inner();
         let (mut contents, mut problems) = (HashMap::<_, Vec<u8>>::new(), HashMap::new());
@@ -86,22 +116,28 @@ impl Snapshot {
     }
 }
 
+fn folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..=at])
+}
+
+/// The first pattern that names the file or a folder around it.
+fn excluding<'a>(patterns: &'a [GlobMatcher], path: &str) -> Option<&'a str> {
+    let names = || folders(path).map(|folder| folder.trim_end_matches('/')).chain([path]);
+    let found = patterns.iter().find(|pattern| names().any(|name| pattern.is_match(name)));
+    found.map(|pattern| pattern.glob().glob())
+}
+
 /// The dependency files to read, and one row for each folder or pattern that hides some.
-fn choose<'a>(files: &'a [Version], excluded: &[Glob]) -> (Vec<&'a Version>, Vec<InventoryFile>) {
-    let matchers: Vec<_> = excluded.iter().map(Glob::compile_matcher).collect();
+fn choose<'a>(
+    files: &'a [Version],
+    excluded: &[GlobMatcher],
+) -> (Vec<&'a Version>, Vec<InventoryFile>) {
     let (mut wanted, mut hidden) = (Vec::new(), BTreeMap::<_, usize>::new());
     for file in files.iter().filter(|file| deps::is_dependency_file(&file.path)) {
-        let mut folders = file.path.match_indices('/').map(|(at, _)| &file.path[..=at]);
-        let is_named = |matcher: &&globset::GlobMatcher| {
-            matcher.is_match(&file.path)
-                || folders.clone().any(|folder| matcher.is_match(folder.trim_end_matches('/')))
+        let by_pattern = excluding(excluded, &file.path).map(|glob| (glob, "audit.file.excluded"));
+        let vendored = || {
+            Some((folders(&file.path).find(|it| change::is_vendored(it))?, "audit.file.vendored"))
         };
-        let by_pattern = matchers
-            .iter()
-            .find(is_named)
-            .map(|matcher| (matcher.glob().glob(), "audit.file.excluded"));
-        let vendored =
-            || Some((folders.find(|folder| change::is_vendored(folder))?, "audit.file.vendored"));
         match by_pattern.or_else(vendored) {
             Some(cause) => *hidden.entry(cause).or_default() += 1,
             None => wanted.push(file),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use globset::Glob;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -177,14 +177,15 @@ impl Workspace {
             self.sources.iter().filter(|it| it.name != source.name).cloned().collect();
         let context = Context { repo, policy: &policy, config, cache_dir: &source.cache_dir };
         let checked = Checked::with_siblings(&change, context, &|| Ok(sources.clone()));
+        let wording = Wording::english();
         let review = match asked.use_model {
-            true => checked.with_model(&self.reader(opened).await?, None, &|_| ()).await,
+            true => {
+                let reader = self.reader(opened).await?.with_guidance(context.guidance(&wording));
+                checked.with_model(&reader, None, &|_| ()).await
+            }
             false => checked.without_model(ModelUse::Off),
         };
-        Ok(withholding(
-            report::json::report(&Wording::english(), &review),
-            files - change.entries.len(),
-        ))
+        Ok(withholding(report::json::report(&wording, &review), files - change.entries.len()))
     }
 
     fn audit(&self, opened: &Opened) -> Result<Value> {
@@ -192,17 +193,11 @@ impl Workspace {
             State::Revision(revision) => Some(revision.as_str()),
             State::WorkTree => None,
         };
-        let denied = opened.index.denied_paths().filter(|path| deps::is_dependency_file(path));
-        let denied =
-            denied.map(|path| Glob::new(&globset::escape(path))).collect::<Result<Vec<_>, _>>()?;
-        let snapshot = Snapshot::new(opened.index.repo(), &opened.name, revision, &denied)?;
-        let mut report =
-            Audit::new(snapshot, &Scanner::new(&self.config.audit), &Wording::english())
-                .findings_json();
-        if let Some(files) = report["files_not_read"].as_array_mut() {
-            files.retain(|file| !denied.iter().any(|glob| file["path"] == glob.glob()));
-        }
-        Ok(withholding(report, denied.len()))
+        let index = &opened.index;
+        let denied = index.denied_paths().filter(|path| deps::is_dependency_file(path));
+        let snapshot = Snapshot::without(index.repo(), &opened.name, revision, index.deny())?;
+        let audit = Audit::new(snapshot, &Scanner::new(&self.config.audit), &Wording::english());
+        Ok(withholding(audit.findings_json(), denied.count()))
     }
 }
 

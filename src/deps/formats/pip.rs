@@ -1,13 +1,10 @@
 //! Requirements files, and the requirement strings that all Python tools share.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::{Format, Kind, not_understood};
 use crate::deps::listing::{Hash, Listing, Requirement, Role};
 use crate::deps::source::Source;
-use crate::deps::version::pattern;
 use crate::deps::{Ecosystem, Origin, paths};
 use crate::finding::Message;
 
@@ -38,6 +35,7 @@ fn requirements(source: Source<'_>) -> Result<Listing, Message> {
         let (flag, value) = statement.split_once([' ', '=']).unwrap_or((statement, ""));
         match flag {
             "-r" | "--requirement" => listing.includes.push(value.trim().to_owned()),
+            _ if flag.starts_with("-r") => listing.includes.push(flag[2..].to_owned()),
             "-e" | "--editable" => {
                 listing.requirements.extend(requirement(source, value, Role::Runtime));
             }
@@ -59,15 +57,13 @@ fn requirements(source: Source<'_>) -> Result<Listing, Message> {
 
 /// `name[extras] range ; marker`, `name @ url`, or a bare address or path.
 pub fn requirement(source: Source<'_>, text: &str, role: Role) -> Option<Requirement> {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
-            r"^([A-Za-z0-9][A-Za-z0-9._-]*)( *\[[^\]]*\])?",
-            r"(?:[ \t]*@ *([^ ]+)|[ \t]*\(? *([<>=!~][^;)]*?) *\)?)?[ \t]*(;.*)?$",
-        ))
-    });
+    let named = regex!(
+        r"(?x) ^([A-Za-z0-9][A-Za-z0-9._-]*) (\ *\[[^\]]*\])?
+        (?: [\ \t]*@\ *([^\ ]+) | [\ \t]*\(?\ *([<>=!~][^;)]*?)\ *\)? )? [\ \t]*(;.*)?$"
+    );
     let text = text.trim();
     let is_file = [".whl", ".tar.gz", ".zip"].iter().any(|ending| text.ends_with(ending));
-    let found = NAMED.captures(text).filter(|found| !is_file || found.get(3).is_some());
+    let found = named.captures(text).filter(|found| !is_file || found.get(3).is_some());
     let Some(found) = found else { return unnamed(source, text, role) };
     let name = found.get(1)?;
     let end = found.get(2).unwrap_or(name).end();

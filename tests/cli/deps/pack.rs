@@ -158,3 +158,20 @@ fn the_scanner_is_offline_and_downloads_only_when_asked() {
         [false, true, false]
     );
 }
+
+#[test]
+fn a_file_that_is_denied_or_excluded_is_not_read_for_a_manifest_that_includes_it() {
+    use proofmark::audit::Snapshot;
+    let checkout = crate::support::checkout::Checkout::new();
+    let files =
+        [("requirements.txt", "-rvault/base.txt\nopen==1\n"), ("vault/base.txt", "shut==1\n")];
+    checkout.commit("Start", &files);
+    let repo = proofmark::git::Repo::open(&checkout.dir()).unwrap();
+    let names = |snapshot: anyhow::Result<Snapshot>| -> Vec<_> {
+        snapshot.unwrap().inventory.components.into_iter().map(|it| it.release.name).collect()
+    };
+    assert_eq!(names(Snapshot::new(&repo, "", None, &[])), ["open", "shut"]);
+    assert_eq!(names(Snapshot::new(&repo, "", None, &["vault".parse().unwrap()])), ["open"]);
+    let denied = vec!["vault".to_owned()].try_into().unwrap();
+    assert_eq!(names(Snapshot::without(&repo, "", None, &denied)), ["open"]);
+}
