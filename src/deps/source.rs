@@ -1,9 +1,10 @@
 //! A file's text while it is parsed. Parsers hand out slices of it, and a slice knows its place.
 
-use tree_sitter::{Language, Node, Parser};
+use tree_sitter::{Node, Parser};
 
 use crate::change::Text;
 use crate::finding::Message;
+use crate::syntax::{Language, safe_to_scan};
 
 /// Manifests that are programs are parsed as code, which is slower than data.
 const LARGEST_SCRIPT: usize = 256 << 10;
@@ -56,14 +57,15 @@ impl<'a> Source<'a> {
     /// Shows each node of a program, with those around it, the outermost first.
     pub fn walk(
         self,
-        language: impl Into<Language>,
+        language: Language,
         mut visit: impl FnMut(Node<'_>, &[Node<'_>]),
     ) -> Result<(), Message> {
         let too_complex = || Message::new("deps.file.too-complex");
         let mut parser = Parser::new();
-        let is_ready =
-            self.text().len() <= LARGEST_SCRIPT && parser.set_language(&language.into()).is_ok();
-        let tree = is_ready.then(|| parser.parse(self.text(), None)).flatten();
+        let is_ready = self.text().len() <= LARGEST_SCRIPT
+            && language.grammars().any(|it| parser.set_language(&it).is_ok());
+        let text = safe_to_scan(language, self.text()).map_err(|_| too_complex())?;
+        let tree = is_ready.then(|| parser.parse(&*text, None)).flatten();
         let tree = tree.ok_or_else(too_complex)?;
         let (mut cursor, mut around) = (tree.walk(), Vec::new());
         while around.len() < DEEPEST_SCRIPT {

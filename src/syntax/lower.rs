@@ -10,7 +10,7 @@ use super::language::Spec;
 use super::normalize::normalize;
 use super::table::{Fate, Roles, Table};
 use super::vocabulary::{Kind, Op, Role};
-use super::{MAX_DEPTH, Unparsed};
+use super::{MAX_DEPTH, Unparsed, safe_to_scan};
 
 /// Real code takes a twentieth of this; some broken input makes a grammar quadratic.
 const BASE_TIME: Duration = Duration::from_secs(3);
@@ -25,7 +25,7 @@ pub(super) struct Lowered {
 
 pub(super) fn lower(spec: &'static Spec, source: &str) -> Result<Lowered, Unparsed> {
     let table = spec.table();
-    let tree = parse(table, &(spec.prepare)(source))?;
+    let tree = parse(table, &safe_to_scan(spec.language, &(spec.prepare)(source))?)?;
     let root = Draft::leaf(Kind::File, Role::Part, 0..source.len() as u32);
     let lowered = Lowered { root, detached: vec![], comments: vec![], errors: vec![] };
     let mut walk = Walk { spec, table, source, open: Vec::new(), lowered };

@@ -10,7 +10,7 @@ use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, NodeMatch, PatternError};
 use regex::{Captures, Regex};
 
-use crate::syntax::Language;
+use crate::syntax::{Language, safe_to_scan};
 
 /// `$` cannot begin a name in most languages, and this letter can in all.
 const STAND_IN: char = 'µ';
@@ -52,8 +52,10 @@ impl LanguageExt for Grammar {
 pub(super) struct Source(AstGrep<StrDoc<Grammar>>);
 
 impl Source {
-    pub fn parse(text: &str, grammar: &tree_sitter::Language) -> Option<Self> {
-        AstGrep::try_new(text, Grammar(grammar.clone())).ok().map(Self)
+    pub fn parse(text: &str, language: Language, grammar: &tree_sitter::Language) -> Option<Self> {
+        AstGrep::try_new(&safe_to_scan(language, text).ok()?, Grammar(grammar.clone()))
+            .ok()
+            .map(Self)
     }
 }
 
@@ -75,7 +77,8 @@ impl Pattern {
         let places =
             surroundings(language).iter().flat_map(|place| ["", ";"].map(|end| (place, end)));
         places.into_iter().find_map(|((before, after), end)| {
-            let source = Source::parse(&format!("{before}{code}{end}\n{after}"), grammar)?;
+            let source =
+                Source::parse(&format!("{before}{code}{end}\n{after}"), language, grammar)?;
             let (root, span) = (source.0.root(), before.len()..before.len() + code.len());
             let is_sound = root.dfs().all(|node| !node.is_error() && !node.is_missing());
             let innermost = root

@@ -46,7 +46,7 @@ impl<'a> Rules<'a> {
             .filter(|(rule, language)| *language == tree.language() && is_for_file(rule))
             .collect();
         let grammar = tree.grammar();
-        let parse = |side| Source::parse(file.text(side).as_str(), &grammar);
+        let parse = |side| Source::parse(file.text(side).as_str(), tree.language(), &grammar);
         let Some((old, new)) = rules.first().and_then(|_| parse(Side::Old).zip(parse(Side::New)))
         else {
             return Vec::new();

@@ -10,6 +10,7 @@ use crate::deps::listing::{Hash, Listing, Locked, Package, Project, ProjectId, R
 use crate::deps::source::{Source, malformed};
 use crate::deps::{Ecosystem, Origin};
 use crate::finding::Message;
+use crate::syntax::Language;
 
 pub const GEMFILE: Format = Format {
     names: &["Gemfile", "gems.rb"],
@@ -34,7 +35,7 @@ const CONDITIONS: &[&str] =
 
 fn manifest(source: Source<'_>) -> Result<Listing, Message> {
     let mut listing = Listing::default();
-    source.walk(tree_sitter_ruby::LANGUAGE, |node, around| {
+    source.walk(Language::Ruby, |node, around| {
         if node.kind() == "assignment" && source.field(node, "left").ends_with(".name") {
             let name = node.child_by_field_name("right").and_then(|name| string(source, name));
             listing.name = name.map(str::to_owned);

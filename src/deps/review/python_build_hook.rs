@@ -11,6 +11,7 @@ use crate::deps::listing::HookKind;
 use crate::deps::paths;
 use crate::deps::source::Source;
 use crate::finding::{Message, Severity, Side};
+use crate::syntax::Language;
 
 pub const RULE: Rule = Rule {
     id: "python-build-hook",
@@ -98,7 +99,7 @@ fn signs(text: &Text) -> Vec<Sign> {
     let mut add =
         |key, code: &str| signs.push(Sign { key, code: code.to_owned(), line: source.line(code) });
     // A script that is too large to parse shows the signs that were seen up to there.
-    let _ = source.walk(tree_sitter_python::LANGUAGE, |node, around| {
+    let _ = source.walk(Language::Python, |node, around| {
         let field = |name| source.field(node, name).trim_matches(['"', '\'']);
         if ["name", "key", "left"].iter().any(|name| field(name) == "cmdclass") {
             let value = node.child_by_field_name("value").or(node.child_by_field_name("right"));
