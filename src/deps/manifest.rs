@@ -1,9 +1,8 @@
 //! A manifest in its surroundings: with inherited versions filled in, and beside its lock files.
 
 use std::rc::Rc;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::formats::Kind;
 use super::listing::{Locked, Requirement};
@@ -68,14 +67,13 @@ impl Manifest {
     }
 
     fn expanded<'a>(&'a self, mut wanted: Wanted<'a>) -> Wanted<'a> {
-        static VARIABLE: LazyLock<Regex> =
-            LazyLock::new(|| version::pattern(r"\$(?:[{(]([^})]+)[})]|([A-Za-z0-9_.]+))"));
+        let variable = regex!(r"\$(?:[{(]([^})]+)[})]|([A-Za-z0-9_.]+))");
         for _ in 0..MOST_EXPANSIONS {
             let range = &wanted.range.text;
             if !range.contains('$') || range.len() > LONGEST_EXPANSION {
                 break;
             }
-            let Some((reference, [name])) = VARIABLE.captures(range).map(|found| found.extract())
+            let Some((reference, [name])) = variable.captures(range).map(|found| found.extract())
             else {
                 break;
             };

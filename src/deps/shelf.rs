@@ -8,7 +8,7 @@ use super::formats::{Format, Kind};
 use super::listing::{Listing, Package, ProjectId, Requirement, Role, by_name};
 use super::paths;
 use super::source::Source;
-use crate::change::Text;
+use crate::change::{Skip, Text};
 use crate::finding::Message;
 
 pub struct File {
@@ -27,7 +27,11 @@ pub struct File {
 
 impl File {
     fn new(path: &str, format: &'static Format, text: Text) -> Self {
-        let (listing, problem) = match (format.parse)(Source(&text)) {
+        let parsed = match text.line_count() == 1 && text.line(1).trim_end().contains('\r') {
+            true => Err(Skip::CarriageReturns.message()),
+            false => (format.parse)(Source(&text)),
+        };
+        let (listing, problem) = match parsed {
             Ok(listing) => (listing, None),
             Err(problem) => (Listing::default(), Some(problem)),
         };

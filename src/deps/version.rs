@@ -3,9 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 use std::str::FromStr;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::Ecosystem;
 
@@ -95,19 +94,14 @@ pub(super) struct Clause<'a> {
 }
 
 pub(super) fn clauses(range: &str) -> impl Iterator<Item = Clause<'_>> {
-    static CLAUSE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?:([~^<>=!]+) *)?(v?[0-9][0-9A-Za-z.*+_-]*|\*)"));
-    CLAUSE.captures_iter(range).filter_map(|found| {
+    let clause = regex!(r"(?:([~^<>=!]+) *)?(v?[0-9][0-9A-Za-z.*+_-]*|\*)");
+    clause.captures_iter(range).filter_map(|found| {
         Some(Clause {
             operator: found.get(1).map_or("", |operator| operator.as_str()),
             version: found.get(2)?.as_str(),
             span: found.get(0)?.range(),
         })
     })
-}
-
-pub(super) fn pattern(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is a constant")
 }
 
 /// The ranges of Composer, Bundler and Poetry, which have no Rust library.

@@ -1,15 +1,12 @@
 //! Build scripts are programs. Only the dependencies that they spell out are read.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::{Format, Kind};
 use crate::deps::Ecosystem;
 use crate::deps::document::Node;
 use crate::deps::listing::{Listing, Package, Requirement, Role};
 use crate::deps::source::{Source, malformed};
-use crate::deps::version::pattern;
 use crate::finding::Message;
 
 pub const SCRIPT: Format = Format {
@@ -40,19 +37,6 @@ pub const LOCK: Format = Format {
     ..SCRIPT
 };
 
-static ONE_STRING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"["']([A-Za-z0-9_.-]+):([A-Za-z0-9_.-]+)(?::([^"':@]*))?[^"']*["']"#)
-});
-static THREE_STRINGS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r#"group *[:=] *["']([^"']+)["'] *, *name *[:=] *["']([^"']+)["']"#,
-        r#"(?: *, *version *[:=] *["']?([^"', )]+))?"#,
-    ))
-});
-static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"([A-Za-z0-9_]+)(?:["']\]| *: *String)? *(?:=|by extra\() *["']([0-9][^"']*)["']"#)
-});
-
 fn script(source: Source<'_>) -> Result<Listing, Message> {
     let mut listing = Listing::default();
     // For each open brace, the word before it.
@@ -64,7 +48,10 @@ fn script(source: Source<'_>) -> Result<Listing, Message> {
         }
         let line =
             if line.starts_with("//") { "" } else { line.split(" //").next().unwrap_or(line) };
-        for [name, value] in ASSIGNMENT.captures_iter(line).map(|found| found.extract().1) {
+        let assignment = regex!(
+            r#"([A-Za-z0-9_]+)(?:["']\]| *: *String)? *(?:=|by extra\() *["']([0-9][^"']*)["']"#
+        );
+        for [name, value] in assignment.captures_iter(line).map(|found| found.extract().1) {
             listing.variables.insert(name.to_owned(), source.literal(value));
         }
         for piece in line.split_inclusive(['{', '}', ';']) {
@@ -87,8 +74,13 @@ fn script(source: Source<'_>) -> Result<Listing, Message> {
 
 fn dependency(source: Source<'_>, piece: &str, rest: &str, blocks: &[&str]) -> Option<Requirement> {
     const LONGEST: usize = 500;
-    let rest = rest.get(..LONGEST).unwrap_or(rest);
-    let found = THREE_STRINGS.captures(rest).or_else(|| ONE_STRING.captures(rest))?;
+    let rest = &rest[..rest.floor_char_boundary(LONGEST)];
+    let one_string = regex!(r#"["']([A-Za-z0-9_.-]+):([A-Za-z0-9_.-]+)(?::([^"':@]*))?[^"']*["']"#);
+    let three_strings = regex!(
+        r#"(?x) group\ *[:=]\ *["']([^"']+)["'] \ *,\ * name\ *[:=]\ *["']([^"']+)["']
+        (?: \ *,\ * version\ *[:=]\ *["']?([^"',\ )]+) )?"#
+    );
+    let found = three_strings.captures(rest).or_else(|| one_string.captures(rest))?;
     found.get(0).filter(|whole| whole.start() < piece.len())?;
     let configuration = piece.trim().split(['(', ' ']).next()?.to_lowercase();
     let role = match configuration.as_str() {

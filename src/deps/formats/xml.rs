@@ -1,10 +1,13 @@
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::deps::source::{Source, malformed};
 use crate::finding::Message;
 
 pub fn parse(source: Source<'_>) -> Result<Document<'_>, Message> {
-    Document::parse(source.text().trim_start())
+    // Some editors write a `<!DOCTYPE>`. Entities stay refused, as they can swell without bound.
+    let options =
+        ParsingOptions { allow_dtd: !source.text().contains("<!ENTITY"), ..Default::default() };
+    Document::parse_with_options(source.text().trim_start(), options)
         .map_err(|error| malformed("XML", error.pos().row as usize))
 }
 

@@ -1,6 +1,4 @@
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::known::Known;
 use super::remark::Remark;
@@ -8,7 +6,6 @@ use super::sides::{Edit, Sides};
 use crate::checks::{Example, Rule};
 use crate::deps::Ecosystem;
 use crate::deps::listing::{Hook, HookKind};
-use crate::deps::version::pattern;
 use crate::finding::{Message, Severity};
 
 pub const RULE: Rule = Rule {
@@ -45,15 +42,13 @@ pub fn check<'a>(sides: &Sides<'a>, known: &Known) -> Vec<Remark<'a>> {
 }
 
 fn own_hook<'a>(edit: &Edit<'a>, hook: &Hook) -> Option<Remark<'a>> {
-    static FETCHES_OR_EVALUATES: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?-u)\b(curl|wget|base64|powershell|eval)\b|https?://|\b(node|php|python3?) +(-[epcr]|--eval)\b",
-        )
-    });
+    let fetches_or_evaluates = regex!(
+        r"(?-u)\b(curl|wget|base64|powershell|eval)\b|https?://|\b(node|php|python3?) +(-[epcr]|--eval)\b"
+    );
     let key = match hook.kind {
         HookKind::Permission if was_unrestricted(edit) => return None,
         HookKind::Permission => "deps.install-script.allowed",
-        HookKind::Routine if !FETCHES_OR_EVALUATES.is_match(&hook.command) => return None,
+        HookKind::Routine if !fetches_or_evaluates.is_match(&hook.command) => return None,
         _ if hook.command.trim().is_empty() => return None,
         _ => "deps.install-script.own",
     };

@@ -127,3 +127,18 @@ fn damaged_files_never_stop_an_audit_or_a_review() {
     let unread = items(&coverage["files"]).iter().filter(|file| file["read"] == false).count();
     assert!((1..damaged.len() / 2).contains(&unread), "{unread}");
 }
+
+#[test]
+fn odd_but_valid_forms_are_read_and_carriage_returns_alone_are_named() {
+    for (files, usual, odd) in [
+        (samples::YARN, "\n", "  \n"),
+        (samples::BERRY, "\n", "  \n"),
+        (samples::MAVEN, "<project", "<!DOCTYPE project><project"),
+    ] {
+        let coverage =
+            |form| audit(files, |text| text.replace(usual, form).into()).json("coverage.json");
+        assert_eq!(coverage(odd), coverage(usual));
+    }
+    let audited = audit(samples::PIP, |text| text.replace('\n', "\r").into());
+    assert!(audited.stdout.contains("carriage returns"), "{}", audited.stdout);
+}
