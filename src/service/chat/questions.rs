@@ -4,6 +4,7 @@ use tracing::warn;
 
 use super::{Turn, Work, order, wording};
 use crate::finding::Message;
+use crate::secrets;
 use crate::service::job::answer::{Focus, Question};
 use crate::service::job::errand::{Errand, Standing};
 use crate::service::logic::{read_reply, stated};
@@ -23,7 +24,7 @@ impl Turn<'_> {
             repository: repo.id,
             address: repo.html_url.clone(),
             commits: standing.commits,
-            text: order::question(&self.comment.body, &self.look.bot.login),
+            text: order::question(&secrets::mask(&self.comment.body), &self.look.bot.login),
             focus: self.focus()?,
             is_private: repo.private,
         };
@@ -42,7 +43,7 @@ impl Turn<'_> {
             .map(|(comment, _)| read_reply(&comment.body).map_or(&*comment.body, |(text, _)| text))
             .collect();
         let latest = others[others.len().saturating_sub(EARLIER_COMMENTS)..].iter().copied();
-        let thread = findings.chain(latest).map(str::to_owned).collect();
+        let thread = findings.chain(latest).map(|text| secrets::mask(text).into_owned()).collect();
         Ok(Some(Focus { path, first_path: anchor.path.clone(), side, line, thread }))
     }
 }

@@ -60,3 +60,25 @@ impl Turn<'_> {
             || self.place_now()? == Some((anchor.path.clone(), side, line)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use crate::service::logic::{marked_reply, read_reply, run_of, stated};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_reply_cannot_pass_for_another_mark(
+            text in r#"(<!-- proofmark | -->|\{"answers":[0-9]{1,21}\}|\n|é|[ {}"<>-]){0,12}"#,
+            comment: i64,
+        ) {
+            prop_assert!(stated(&text).is_none() && run_of(&text).is_none());
+            let marked = marked_reply(&text, comment);
+            prop_assert_eq!(read_reply(&marked), Some((text.trim_end(), comment)));
+        }
+    }
+}
