@@ -134,7 +134,7 @@ impl Auditor {
     fn fix(&self, audit: &Audit, package: &str, dir: &Path) -> Result<()> {
         let fix = audit.fix(package).map_err(|why| anyhow!(self.wording.plain(&why)))?;
         for (path, content) in &fix.files {
-            std::fs::write(dir.join(path), content)
+            super::fix::replace(&dir.join(path), content)
                 .with_context(|| format!("cannot write {path}; check its permissions"))?;
         }
         super::print(

@@ -45,7 +45,7 @@ pub fn apply(top: &Path, findings: &[Finding], wording: &Wording) -> Result<usiz
 }
 
 /// In one step, so that a full disk cannot cost uncommitted work.
-fn replace(path: &Path, content: &[u8]) -> Result<()> {
+pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     file.write_all(content)?;
     file.as_file().set_permissions(path.metadata()?.permissions())?;

@@ -18,7 +18,7 @@ pub use audit::*;
 pub use forge::*;
 pub use index::*;
 pub use model::*;
-pub use places::{cache_dir, default_path};
+pub use places::{cache_dir, default_data_dir, default_path};
 pub use secret::value_or_file;
 use serde::Deserialize;
 pub use server::*;

@@ -43,6 +43,7 @@ fn explain(message: &str, line: &str) -> String {
         .filter(|_| message.starts_with("invalid ") || message.starts_with("unknown "));
     match (key, expected) {
         (Some(key), Some((_, expected))) => format!("`{key}` must be {}", in_plain_words(expected)),
+        (None, Some((_, expected))) => format!("this value must be {}", in_plain_words(expected)),
         (Some(key), None) if !message.starts_with(key) => {
             format!("`{key}`: {}", in_plain_words(message))
         }

@@ -19,11 +19,13 @@ impl AppIni {
                 path.display()
             )
         })?;
-        let ini =
-            Ini::load_from_str_noescape(Text::decode(&bytes).as_str()).with_context(|| {
-                format!("{} is not an INI file; name the forge's app.ini", path.display())
-            })?;
-        Ok(Self(ini))
+        Self::parse(&bytes).with_context(|| {
+            format!("{} is not an INI file; name the forge's app.ini", path.display())
+        })
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Self> {
+        Ok(Self(Ini::load_from_str_noescape(Text::decode(bytes).as_str())?))
     }
 
     /// As for the forge, the last value counts and may be followed by a comment.
@@ -64,4 +66,26 @@ pub fn reachable(listen: SocketAddr) -> SocketAddr {
         ip => ip,
     };
     SocketAddr::new(ip, listen.port())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::AppIni;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_file_gives_an_address_or_none(
+            keys in r#"((HTTP_PORT|HTTP_ADDR|ROOT_URL|PROTOCOL|USE_SUB_URL_PATH) ?=|http://|::|true|[0-9]{1,12}|é|\n|[\n\r \[\];#"'`\\/]){0,16}"#,
+        ) {
+            if let Ok(ini) = AppIni::parse(format!("[server]\n{keys}").as_bytes()) {
+                let is_plain = ini.get(Some("server"), "PROTOCOL").is_none();
+                prop_assert!(ini.local_url().is_none_or(|url| !is_plain || url.scheme() == "http"));
+            }
+        }
+    }
 }

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::{Options, random_hex};
 use crate::change::Text;
-use crate::config::{Config, ServerConfig};
+use crate::config::{Config, ServerConfig, default_data_dir};
 
 const NEW_FILE: &str = "\
 # Proofmark's settings. This file holds the bot's token: keep it private.
@@ -59,7 +59,7 @@ impl SettingsFile {
         match &options.data_dir {
             Some(folder) => self.set("server", "data_dir", Some(path_value(folder)?)),
             None if self.has("server", "data_dir") => {}
-            None => self.set("server", "data_dir", Some(path_value(&default_data_dir()?)?)),
+            None => self.set("server", "data_dir", Some(path_value(&default_data_dir())?)),
         }
 
         if let Some(url) = local_url {
@@ -156,15 +156,6 @@ pub fn create_data_dir(folder: &Path) -> Result<()> {
         .with_context(|| {
             format!("cannot write to {}; choose another folder with --data-dir", folder.display())
         })
-}
-
-fn default_data_dir() -> Result<PathBuf> {
-    let base = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-    if base.is_none() && rustix::process::geteuid().is_root() {
-        return Ok(ServerConfig::default().data_dir);
-    }
-    let base = base.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
-    Ok(base.context("there is no home folder; give --data-dir")?.join("proofmark"))
 }
 
 fn path_value(path: &Path) -> Result<String> {

@@ -124,8 +124,7 @@ impl Switch {
 /// Everything in the footer stays, byte for byte, but our own earlier lines.
 fn with_lines(footer: &[u8], lines: &str) -> Vec<u8> {
     let ours =
-        regex::bytes::Regex::new(r"(?s-u)\{\{/\* Proofmark: begin.*?Proofmark: end \*/\}\}\r?\n?")
-            .expect("a constant pattern");
+        regex::bytes::regex!(r"(?s-u)\{\{/\* Proofmark: begin.*?Proofmark: end \*/\}\}\r?\n?");
     let mut footer = ours.replace_all(footer, b"").into_owned();
     if footer.last().is_some_and(|&byte| byte != b'\n') {
         footer.push(b'\n');

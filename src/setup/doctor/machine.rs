@@ -14,7 +14,7 @@ const LITTLE_SPACE: u64 = 1 << 30;
 
 pub fn settings(config: &Config) -> Result<Verdict> {
     config.required_forge()?.webhook_secret()?;
-    let path = config.path.as_ref().context("there is no settings file; run `proofmark setup`")?;
+    let Some(path) = &config.path else { return Ok(Verdict::fine("from PROOFMARK_ variables")) };
     let is_open = path.metadata()?.permissions().mode() & 0o006 != 0;
     let path = path.display();
     Ok(if is_open {

@@ -66,6 +66,7 @@ fn faults_in_the_settings_name_the_line_and_the_remedy() {
             "[forge]\nurl = \"http://127.0.0.1\"\ntoken = 1234567\n",
             "3: `token` must be text in quotes",
         ),
+        ("[model]\n\"api_key\" = 1234567\n", "2: this value must be text in quotes"),
     ] {
         let line = refusal(&checkout, &["--config", &checkout.config(settings)]);
         assert_eq!(line, format!("proofmark: ~/config.toml:{expected}"));
