@@ -3,6 +3,7 @@
 
 mod checks;
 mod deps;
+mod fuzz;
 mod graph;
 mod history;
 mod model;

@@ -1,7 +1,7 @@
 mod inventory;
 mod pack;
 mod review;
-mod samples;
+pub mod samples;
 
 use std::path::PathBuf;
 use std::process::Output;
