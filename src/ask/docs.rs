@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
+use super::diagram::diagram;
 use crate::graph::{Named, Overview, Part};
 use crate::model::{Failure, Reader};
-use crate::report::{markdown_cell, markdown_code, markdown_prose, one_line};
+use crate::report::{markdown_cell, markdown_code, markdown_prose};
 
 const SYSTEM: &str = include_str!("../../templates/prompts/module.txt");
 const SYMBOLS_SHOWN: usize = 40;
@@ -62,7 +63,7 @@ pub fn markdown(
     if overview.modules.is_empty() {
         page += "\nThere is no source code in a language that is parsed.\n";
     } else {
-        page += "\n## Modules\n\nAn arrow points from a module to one that it uses.\n\n";
+        page += "\n## Modules\n";
         diagram(&mut page, overview)?;
     }
     if !sentences.is_empty() {
@@ -126,31 +127,4 @@ fn row(page: &mut String, name: &str, path: &str, line: u32) -> fmt::Result {
     let [name, place] =
         [name, &format!("{path}:{line}")].map(|it| markdown_cell(&markdown_code(it)));
     writeln!(page, "| {name} | {place} |")
-}
-
-fn diagram(page: &mut String, overview: &Overview) -> fmt::Result {
-    let names: Vec<_> = overview.modules.keys().collect();
-    // Mermaid's own escapes keep a folder's name from closing the label or the fence.
-    let escaped = |c: char| {
-        if c.is_alphanumeric() || "/._- ".contains(c) {
-            c.to_string()
-        } else {
-            format!("#{};", u32::from(c))
-        }
-    };
-    page.push_str("```mermaid\nflowchart LR\n");
-    for (id, name) in names.iter().enumerate() {
-        writeln!(
-            page,
-            "    m{id}[\"{}\"]",
-            one_line(name).chars().map(escaped).collect::<String>()
-        )?;
-    }
-    for (from, part) in overview.modules.values().enumerate() {
-        part.depends_on
-            .keys()
-            .filter_map(|name| names.binary_search(&name).ok())
-            .try_for_each(|to| writeln!(page, "    m{from} --> m{to}"))?;
-    }
-    page.write_str("```\n")
 }

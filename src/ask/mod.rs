@@ -2,6 +2,7 @@
 //! checked against them.
 
 mod citations;
+mod diagram;
 mod docs;
 
 use anyhow::Result;

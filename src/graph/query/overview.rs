@@ -71,7 +71,7 @@ impl Index {
             })
             .collect();
         let is_code = |path: &str, language: Option<Language>| {
-            language.is_some() && !extract::is_deployment(path)
+            language.is_some() && !extract::is_deployment(path) && !path.starts_with('.')
         };
         let folders: HashSet<_> = files
             .iter()
@@ -230,7 +230,7 @@ fn package(unit: &Unit, module: &str, chain: &str) -> Option<String> {
     let name = match unit.language? {
         Language::Python => first(module, '.', 1),
         Language::Rust => first(chain, '.', 1),
-        Language::Go => first(module, '/', if module.contains('.') { 3 } else { 1 }),
+        Language::Go => first(module, '/', if module.contains('.') { 3 } else { usize::MAX }),
         language if language.is_script() => {
             first(module, '/', 1 + usize::from(module.starts_with('@')))
         }

@@ -79,7 +79,7 @@ fn the_overview_has_modules_routes_and_a_diagram() {
     model.answer(Question::Open, Answer::text("Handles money for @everyone. More."));
     let page = run(&checkout, &["docs", "--config", &checkout.config(&model.config())]);
     let expected = [
-        "flowchart LR\n    m0[\"odd#34;#93;#96;\"]\n    m1[\"shop\"]\n    m2[\"shop/api\"]\n    m2 --> m1\n```",
+        "flowchart TD\n    m1[\"shop\"]\n    m2[\"api\"]\n    m2 --> m1\n```",
         "### `shop`\n\nHandles money for `@everyone`.\n",
         "| `def with_tax(amount)` | `shop/money.py:1` |",
         "| `GET /orders/{}` | `shop/api/orders.py:8` |",
@@ -89,4 +89,22 @@ fn the_overview_has_modules_routes_and_a_diagram() {
     ];
     expected.iter().for_each(|part| assert!(page.contains(part), "{part} in {page}"));
     assert!(!page.contains("vault") && !model.prompts(Question::Open).concat().contains("rotate"));
+}
+
+#[test]
+fn a_crowded_diagram_loses_only_arrows_that_a_path_implies() {
+    let imports = |layer| {
+        (0..layer).map(|it| format!("import '../l{it}/a.js';\n")).collect::<String>() + "run();\n"
+    };
+    let mut files: Vec<(_, String)> =
+        (0..9).map(|it| (format!("l{it}/a.js"), imports(it))).collect();
+    files.push(("odd\"]`/a.js".into(), imports(1)));
+    let files: Vec<_> = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
+    let page = run(&Checkout::with_change(&[], &files), &["docs", "--no-model"]);
+    assert_eq!(page.matches(" --> ").count(), 24, "{page}");
+    assert!((1..9).all(|it| page.contains(&format!("m{it} --> m{}\n", it - 1))), "{page}");
+    assert!(
+        page.contains("Of the 37 arrows, 13 ") && page.contains("[\"odd#34;#93;#96;\"]"),
+        "{page}"
+    );
 }
