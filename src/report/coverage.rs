@@ -1,7 +1,14 @@
 //! What was read and what was not, as every format says it.
 
+use std::collections::BTreeSet;
+
 use crate::finding::Message;
 use crate::review::{ChecksUse, FileRow, FileStatus, ModelUse, Review};
+use crate::syntax::is_listed;
+
+/// The endings of code that no grammar reads. A review without comments must not pass it off as read.
+const OTHER_CODE: &str = "bat clj cljs cmd cr dart elm erl ex exs f90 fish fs gd gradle groovy hs jl \
+    lisp lua m ml mm nim nix nu pas pl pm ps1 r R rkt scala sol sql tcl v vb vim zig zsh";
 
 /// The sentences under a review.
 pub(super) fn sentences(review: &Review) -> Vec<Message> {
@@ -19,7 +26,19 @@ pub(super) fn sentences(review: &Review) -> Vec<Message> {
             .number("read", pieces_read)
             .number("pieces", pieces),
     };
-    vec![Message::new("coverage.checks").number("read", read).number("files", read + failed), model]
+    let endings: BTreeSet<_> = review.files.iter().filter_map(unknown_ending).collect();
+    let checks =
+        Message::new("coverage.checks").number("read", read).number("files", read + failed);
+    let checks = (read + failed > 0 || endings.is_empty()).then_some(checks);
+    let unknown =
+        (!endings.is_empty()).then(|| Message::new("coverage.unknown").codes("endings", endings));
+    checks.into_iter().chain(unknown).chain([model]).collect()
+}
+
+fn unknown_ending(file: &FileRow) -> Option<String> {
+    let (_, ending) = file.path.rsplit_once('.')?;
+    let is_unparsed = file.checks == ChecksUse::NotSource && file.status != FileStatus::Skipped;
+    (is_unparsed && is_listed(ending, OTHER_CODE)).then(|| format!(".{ending}"))
 }
 
 /// What a row says besides its summary. That no model ran at all is said once, not in every row.

@@ -128,10 +128,14 @@ fn table(wording: &Wording, review: &Review, bytes: usize) -> String {
         // These must not be the rows that are cut.
         files.sort_by_key(|file| (count(file).is_none(), !file.has_gap));
     }
-    let rows = within(bytes, files.iter().map(|file| row(wording, review, file, count(file))));
+    let columns = if comments.is_empty() { 2 } else { 3 };
+    let line = |cells: &[String; 3]| format!("| {} |", cells[..columns].join(" | "));
+    let rows = files.iter().map(|file| line(&cells(wording, review, file, count(file))));
+    let rows = within(bytes, rows);
     let titles = ["table.file", "table.change", "table.comments"]
         .map(|key| wording.markdown(&Message::new(key)));
-    let table = format!("| {} |\n|---|---|--:|\n{}", titles.join(" | "), rows.join("\n"));
+    let alignments = ["|:--", "|:--", "|--:"][..columns].concat();
+    let table = format!("{}\n{alignments}|\n{}", line(&titles), rows.join("\n"));
     let table = paragraphs([table, left_out(wording, "table.left-out", files.len() - rows.len())]);
     if !is_long {
         return table;
@@ -140,7 +144,12 @@ fn table(wording: &Wording, review: &Review, bytes: usize) -> String {
     format!("<details><summary>{label}</summary>\n\n{table}\n\n</details>")
 }
 
-fn row(wording: &Wording, review: &Review, file: &FileRow, comments: Option<usize>) -> String {
+fn cells(
+    wording: &Wording,
+    review: &Review,
+    file: &FileRow,
+    comments: Option<usize>,
+) -> [String; 3] {
     let summary = file.summary.iter().map(|summary| wording.markdown(summary));
     let remark = coverage::remark(file, &review.model)
         .map(|remark| format!("*{}*", wording.markdown(&remark)));
@@ -150,5 +159,5 @@ fn row(wording: &Wording, review: &Review, file: &FileRow, comments: Option<usiz
         change,
         comments.map(|count| count.to_string()).unwrap_or_default(),
     ];
-    format!("| {} |", cells.map(|cell| escape::cell(&cell)).join(" | "))
+    cells.map(|cell| escape::cell(&cell))
 }

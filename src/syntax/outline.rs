@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::{Flag, Kind, Node, Parsed, Role, Tree};
+use super::{Flag, Kind, Language, Node, Parsed, Role, Tree};
 use crate::change::{ChangeKind, FileChange};
 use crate::finding::{Message, Side};
 
 /// Names listed for each verb before the rest are only counted.
 const NAMES_SHOWN: usize = 3;
+/// A longer name speaks for itself, and with its class it would burst a table.
+const LONGEST_WITH_OWNER: usize = 24;
 
 /// A named function or class.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -87,7 +89,8 @@ pub fn describe(file: &FileChange, parsed: &Parsed) -> Option<Message> {
     let is_plain_script =
         file.kind == ChangeKind::Added && added.iter().all(|item| item.is_variable);
     let is_empty = is_plain_script || added.is_empty() && changed.is_empty() && removed.is_empty();
-    for (verb, items) in [("added", added), ("changed", changed), ("removed", removed)] {
+    for (verb, mut items) in [("added", added), ("changed", changed), ("removed", removed)] {
+        items.sort_by_key(|item| item.is_variable);
         let names = labels(&items);
         // "And 1 more" takes the room of the name itself.
         let shown = if names.len() > NAMES_SHOWN + 1 { NAMES_SHOWN } else { names.len() };
@@ -97,16 +100,18 @@ pub fn describe(file: &FileChange, parsed: &Parsed) -> Option<Message> {
     (!is_empty).then_some(message)
 }
 
-/// Each once, members as `Class.member`, and a class only if none of its members is named.
+/// Each once, and a class only if none of its members is named. The first of a run of members is
+/// written as `Class.member`.
 fn labels(items: &[&Item]) -> Vec<String> {
     let mut seen: HashSet<_> = items.iter().map(|item| ("", item.key.0)).collect();
     let fresh = items.iter().map(|item| item.key).filter(|key| seen.insert(*key));
+    let mut previous = "";
     fresh
-        .map(
-            |(owner, name)| {
-                if owner.is_empty() { name.to_owned() } else { format!("{owner}.{name}") }
-            },
-        )
+        .map(|(owner, name)| {
+            let is_bare = owner.is_empty() || owner == previous || name.len() > LONGEST_WITH_OWNER;
+            previous = owner;
+            if is_bare { name.to_owned() } else { format!("{owner}.{name}") }
+        })
         .collect()
 }
 
@@ -136,7 +141,8 @@ impl<'t> Outline<'t> {
             }
             let Some(name) = item_name(node) else { continue };
             let parent = outer.map(|(_, index)| index);
-            let key = (parent.map_or("", |index| outline.items[index].key.1), name);
+            let owner = parent.map(|index| outline.items[index].key.1);
+            let key = (owner.or_else(|| receiver_type(node)).unwrap_or_default(), name);
             let index = outline.items.len();
             outline.items.push(Item {
                 is_variable: node.target().is_some()
@@ -162,8 +168,16 @@ impl<'t> Outline<'t> {
     }
 }
 
+/// Of a Go method.
+fn receiver_type(node: Node<'_>) -> Option<&str> {
+    let written = node.object()?.child(Role::Type)?.text();
+    written.trim_start_matches('*').split('[').next()
+}
+
 fn item_name(node: Node<'_>) -> Option<&str> {
     match node.kind() {
+        // A shell script's variables are its working, not its parts.
+        Kind::Declare | Kind::Assign if node.language() == Language::Shell => None,
         Kind::Declare | Kind::Assign => {
             let is_import = node.value().is_some_and(|value| value.base().is_named("require"));
             let is_class = node.value().is_some_and(|value| value.is(Kind::Class));

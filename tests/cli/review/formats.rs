@@ -29,6 +29,25 @@ fn each_format_is_as_shown() {
 }
 
 #[test]
+fn a_quiet_review_names_parts_briefly_and_owns_up_to_unknown_languages() {
+    let cart =
+        "package shop\n\nvar limit = 1\n\nfunc (c *Cart) Add() {}\n\nfunc (c *Cart) Drop() {}\n";
+    let checkout = Checkout::with_change(
+        &[("cart.go", "package shop\n"), ("run.sh", "port=1\necho \"$port\"\n")],
+        &[("cart.go", cart), ("run.sh", "port=2\necho \"$port\"\n"), ("keys.fish", "bind a b\n")],
+    );
+    let page = printed(&checkout, "markdown");
+    for part in [
+        "| File | Change |\n|:--|:--|\n",
+        "| `cart.go` | Adds `Cart.Add`, `Drop` and `limit`. |\n",
+        "| `run.sh` | Changes 1 line. |\n",
+        "2 of 2 source files. The checks cannot parse `.fish` files",
+    ] {
+        assert!(page.contains(part), "{part} in {page}");
+    }
+}
+
+#[test]
 fn text_from_the_repository_cannot_steer_the_terminal() {
     let checkout = Checkout::with_change(
         &[],
