@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::fit::{Fit, fit, shifts};
 use super::suspects::{Suspect, module_name, suspects};
-use super::{Check, Place, written};
+use super::{Check, Place, is_stand_in, written};
 use crate::finding::{Message, Side};
 use crate::graph::BROKEN_CALLER;
 use crate::graph::facts::chain::{self, SUPER, THIS, THIS_TYPE};
@@ -14,7 +14,6 @@ use crate::graph::paths;
 use crate::graph::resolve::{Certainty, Module, Scope, Target};
 use crate::graph::review::{Seen, with_places};
 use crate::graph::view::{Naming, Symbol, Unit};
-use crate::graph::words::words;
 use crate::syntax::Language;
 
 /// How constructors are called, besides by the name of their type.
@@ -224,6 +223,7 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
     fn is_surely_gone(&self, index: usize, certainty: Certainty) -> bool {
         let suspect = &self.suspects[index];
         let is_doubtful = certainty == Certainty::Possible
+            && !suspect.is_distinctive(self.check.sides)
             || suspect.old.is_some_and(|it| it.has(Mark::Assigned) || it.has(Mark::Uncertain));
         let is_inherited =
             suspect.old.is_some_and(|it| it.has(Mark::Override)) && suspect.successor.is_none();
@@ -244,11 +244,16 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
             &place.chain,
             place.call.is_some(),
         );
+        let guess = || self.check.guess(&user.new, place, self.suspects);
         let (was, now) = match (was, now) {
-            (Target::Unknown, Target::Unknown) => self.by_name_alone(user, place)?,
+            (Target::Unknown, Target::Unknown) => guess()?,
+            (Target::Absent(_), Target::Absent(_)) if place.name() == place.chain => guess()?,
             (was, Target::Foreign) => (was, self.behind_broken_import(user, place)?),
             both => both,
         };
+        if was.symbols().first().is_some_and(|it| is_stand_in(it, &user.new)) {
+            return None;
+        }
         if let Target::Absent(certainty) = now {
             let index = self.blamed(was.symbols().first()?, place.name())?;
             let lost_import = user.old.facts.imports.iter().any(|it| it.name == place.chain)
@@ -296,7 +301,14 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
             (place.line..=place.line + arguments.more_lines)
                 .any(|line| changed.file.is_changed(Side::New, line))
         });
-        match fit(&new, arguments, language) {
+        // Go's `f(g())` passes all that `g` returns, which was one value if `f` took one.
+        let took_one = matches!(callee.parameters.as_deref(), Some([it]) if !it.is_optional);
+        let is_open = arguments.is_open
+            && !(language == Language::Go
+                && took_one
+                && !is_edited
+                && !self.has_new_results(user, place));
+        match fit(&new, &Arguments { is_open, ..arguments.clone() }, language) {
             Fit::No(_) if !is_inherited => Some((index, Breach::Misfit)),
             Fit::Yes if !is_edited && shifts(&old, &new, arguments) => {
                 Some((index, Breach::Shifted))
@@ -305,53 +317,15 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
         }
     }
 
-    /// For `something.name(...)` where the object's type is not known: the method counts if it is
-    /// the only one of its name, the name is no everyday word, and the file has to do with its type.
-    fn by_name_alone(&self, user: &User, place: &Use) -> Option<(Target, Target)> {
-        let (sides, name) = (self.check.sides, place.name());
-        if name == place.chain || words(name).count() < 2 {
-            return None;
-        }
-        let everywhere = |view: &crate::graph::view::View<'_>| {
-            view.defining(name, Naming::Defining, |_, file| user.new.is_akin(file.language))
+    /// Whether the change edits the head of another function that is called on the same line.
+    fn has_new_results(&self, user: &User, place: &Use) -> bool {
+        let is_edited = |name: &str| {
+            self.check.sides.changed.iter().any(|changed| {
+                let mut namesakes = changed.new.iter().flat_map(|it| it.named(name, |_| true));
+                namesakes.any(|it| changed.file.is_changed(Side::New, it.line))
+            })
         };
-        let (old, new) = (everywhere(&sides.before), everywhere(&sides.after));
-        let first = old.first().filter(|it| {
-            it.sort == Sort::Function && !it.owner.is_empty() && !it.has(Mark::Override)
-        })?;
-        let is_alone = old
-            .iter()
-            .chain(&new)
-            .all(|it| it.owner == first.owner && it.unit.path == first.unit.path);
-        let suspect = &self.suspects[self.blamed(first, name)?];
-        let owner = chain::last(&first.owner);
-        let is_related = || {
-            let names_owner = sides
-                .after
-                .text(&user.new.path)
-                .is_some_and(|text| crate::graph::words::mentions(text.as_str(), owner));
-            names_owner
-                || words(name).count() > 2
-                || suspect.reshaped.is_some()
-                || suspect.successor.is_some()
-        };
-        let target = |symbols| Target::Definitions { symbols, is_bound: true, is_partial: false };
-        let is_foreign_too = || {
-            self.check.before.lineage_of(first).is_some_and(|it| it.is_open)
-                && !user.new.is(Language::Rust)
-                && new.is_empty()
-        };
-        (is_alone && is_related() && !(is_foreign_too() && suspect.successor.is_none())).then(
-            || {
-                (
-                    target(old.clone()),
-                    if new.is_empty() {
-                        Target::Absent(Certainty::Possible)
-                    } else {
-                        target(new.clone())
-                    },
-                )
-            },
-        )
+        let mut beside = user.new.facts.uses.iter().filter(|it| it.line == place.line);
+        beside.any(|it| it.call.is_some() && it.name() != place.name() && is_edited(it.name()))
     }
 }

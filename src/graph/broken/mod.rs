@@ -2,6 +2,7 @@
 //! code that does not fit.
 
 mod fit;
+mod guess;
 mod implementers;
 mod left_behind;
 mod new_uses;
@@ -10,6 +11,8 @@ mod suspects;
 use super::resolve::Resolver;
 use super::review::Seen;
 use super::sides::Sides;
+use super::view::{Symbol, Unit};
+use crate::checks::is_test_path;
 
 struct Check<'s, 'a> {
     sides: &'s Sides<'a>,
@@ -25,6 +28,11 @@ pub fn check(sides: &Sides<'_>) -> Seen {
     check.implementers(&mut seen);
     check.new_uses(&reported, &mut seen);
     seen
+}
+
+/// A test's own definition may stand in for a foreign one, which is what other code gets.
+fn is_stand_in(definition: &Symbol, user: &Unit) -> bool {
+    is_test_path(&definition.unit.path) && !is_test_path(&user.path)
 }
 
 /// A path and a line.

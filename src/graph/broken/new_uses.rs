@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::fit::{Fit, Misfit, fit};
-use super::{Check, Place};
+use super::{Check, Place, is_stand_in};
 use crate::checks::is_test_path;
 use crate::finding::{Message, Side};
 use crate::graph::BROKEN_CALLER;
@@ -79,7 +79,12 @@ impl Check<'_, '_> {
         let is_deliberate = is_lenient
             && is_test_path(&unit.path)
             && (language != Language::Php || misfit == Misfit::TooMany);
+        // A method of the object itself goes before a Kotlin extension.
+        let is_extension = language == Language::Kotlin
+            && definition.signature.contains(&format!(".{}(", definition.name));
         if is_deliberate
+            || is_extension
+            || is_stand_in(definition, unit)
             || symbols.iter().any(|it| {
                 it.has(Mark::Uncertain) || it.has(Mark::Override) && language != Language::Java
             })

@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::change::is_documentation;
 use crate::finding::Side;
 use crate::graph::extract::identifiers;
 use crate::graph::facts::{Definition, EXPORTS, Facts, Mark, Sort, chain};
 use crate::graph::paths;
 use crate::graph::sides::{Changed, Sides};
-use crate::graph::words::mentions;
+use crate::graph::words::{mentions, words};
 use crate::syntax::Language;
 
 pub struct Suspect<'s> {
@@ -202,6 +203,24 @@ impl Suspect<'_> {
                     && (quoted.iter().any(|it| text.contains(it)) || is_unexplained())
             })
         })
+    }
+
+    /// Whether nothing foreign is likely to have a function of its name: the name is long, its
+    /// body handed nothing on under that name, and no added line has it.
+    pub fn is_distinctive(&self, sides: &Sides<'_>) -> bool {
+        let Some(old) = self.old.filter(|it| it.sort == Sort::Function) else { return false };
+        let mut uses = self.changed.old.iter().flat_map(|it| &it.facts.uses);
+        let hands_on = uses.any(|it| it.name() == self.name && old.lines().contains(&it.line))
+            || old.lines().any(|line| mentions(self.changed.file.old.line(line), "super"));
+        let is_added = |Changed { file, .. }: &Changed<'_>| {
+            !is_documentation(&file.path)
+                && file
+                    .changed_lines(Side::New)
+                    .any(|line| mentions(file.new.line(line), &self.name))
+        };
+        words(&self.name).count() + usize::from(old.owner.is_empty()) > 2
+            && !hands_on
+            && !sides.changed.iter().any(is_added)
     }
 
     /// Whether the author treats the name as gone: it has a successor, or some of its uses were

@@ -36,6 +36,9 @@ impl<'t> Extractor<'t> {
         let rest = &rest[..rest.floor_char_boundary(2 * LONGEST_SIGNATURE)];
         let rest = if sort == Sort::Value { rest.lines().next().unwrap_or_default() } else { rest };
         let mut signature = [head, rest].concat().split_whitespace().collect::<Vec<_>>().join(" ");
+        if rest.contains('\n') {
+            signature = signature.replace("( ", "(").replace(", )", ")").replace(" )", ")");
+        }
         signature.truncate(signature.floor_char_boundary(LONGEST_SIGNATURE));
         let mut definition = Definition {
             name: name.to_owned(),

@@ -73,6 +73,11 @@ fn defines_unseen(language: Language, source: &str) -> bool {
     signs.iter().any(|sign| source.contains(sign))
 }
 
+/// A block of a Rails concern, in which `def` adds to the class around it.
+fn holds_members(block: Node<'_>) -> bool {
+    block.parent().is_some_and(|it| it.is(Kind::Call) && it.is_named("class_methods concerning"))
+}
+
 impl<'t> Extractor<'t> {
     fn children(&mut self, node: Node<'t>, place: &Place) {
         node.children().for_each(|child| self.visit(child, place));
@@ -80,6 +85,12 @@ impl<'t> Extractor<'t> {
 
     fn visit(&mut self, node: Node<'t>, place: &Place) {
         match node.kind() {
+            Kind::Function
+                if self.language == Language::Ruby && !place.in_function && holds_members(node) =>
+            {
+                let is_static = node.parent().is_some_and(|call| call.is_named("class_methods"));
+                self.children(node, &Place { is_static, ..place.clone() });
+            }
             Kind::Function => self.function(node, place),
             Kind::Class => self.class(node, place),
             Kind::Import => self.import(node, place),

@@ -64,7 +64,8 @@ fn split(written: &str, language: Language) -> Option<(String, &str)> {
     let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ':' | '\\' | '$');
     let (path, rest) = rest.split_at(rest.find(|c| !is_part(c)).unwrap_or(rest.len()));
     let name = match path {
-        "" => return None,
+        // Java may have an annotation in the middle of a name.
+        _ if path.is_empty() || path.ends_with('.') && rest.starts_with('@') => return None,
         "Self" | "self" | "static" | "this" => THIS_TYPE.to_owned(),
         _ if is_listed(path, PLAIN) => return None,
         _ => dotted(path),

@@ -196,6 +196,9 @@ impl<'t> Extractor<'t> {
                 chain::join(inner(node.object()).as_deref().unwrap_or(UNKNOWN), name)
             }
             Kind::Call => match (self.language, node.name()) {
+                (Language::Ruby, _) if text == "self.class" && place.this == THIS => {
+                    THIS_TYPE.into()
+                }
                 (Language::Python, Some("super")) if node.arguments().count() == 0 => SUPER.into(),
                 (
                     Language::Rust,

@@ -126,7 +126,8 @@ impl<'t> Extractor<'t> {
             | "property_signature"
             | "type_alias"
             | "typealias_declaration" => {
-                let is_name = |it: &Node| it.name().is_some() && it.is_leaf();
+                let is_name =
+                    |it: &Node| (it.name().is_some() || it.is(Kind::Word)) && it.is_leaf();
                 node.children().find(is_name)
             }
             "property_identifier" if in_enum() => Some(node),
@@ -148,7 +149,8 @@ impl<'t> Extractor<'t> {
             _ => return self.export_expression(node, place),
         };
         if let Some(named) = named {
-            let mut definition = self.definition(node, named, named.text(), Sort::Value, place);
+            let name = named.text().trim_start_matches(':');
+            let mut definition = self.definition(node, named, name, Sort::Value, place);
             if node.grammar() == "property_signature" {
                 let written = node.last_child().filter(|it| *it != named);
                 definition.gives = written

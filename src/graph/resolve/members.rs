@@ -16,6 +16,7 @@ const UNIVERSAL: &str = "equals hashCode toString getClass wait notify clone fin
     into from default fmt eq cmp";
 
 /// A type with its other parts and its bases, nearest first.
+#[derive(Clone)]
 pub struct Lineage {
     pub parts: Vec<Symbol>,
     /// Some base is foreign or unknown.
@@ -161,8 +162,13 @@ impl Resolver<'_, '_> {
     }
 
     pub fn lineage(&self, class: &Symbol) -> Lineage {
+        let key = (class.unit.path.clone(), class.index);
+        if let Some(known) = self.lineages.borrow().get(&key) {
+            return known.clone();
+        }
         let mut lineage = Lineage { parts: Vec::new(), is_open: false };
         self.add_to_lineage(class, &mut lineage);
+        self.lineages.borrow_mut().insert(key, lineage.clone());
         lineage
     }
 
@@ -201,11 +207,14 @@ impl Resolver<'_, '_> {
         {
             return Vec::new();
         }
-        let is_near =
-            |path: &str| !unit.is(Language::Go) || paths::folder(path) == paths::folder(&unit.path);
-        let mut parts = self.view.defining(&class.name, Naming::DefiningType, |path, file| {
-            unit.is_akin(file.language) && is_near(path)
-        });
+        let mut parts = if unit.is(Language::Go) {
+            self.view.defining(&class.name, Naming::DefiningType, |path, file| {
+                unit.is_akin(file.language) && paths::folder(path) == paths::folder(&unit.path)
+            })
+        } else {
+            let wanted = Wanted { name: &class.name, is_called: false, from: unit };
+            self.anywhere(wanted, Naming::DefiningType)
+        };
         parts.retain(|part| match part.sort {
             _ if part == class => false,
             Sort::Extension => {

@@ -11,6 +11,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use members::Lineage;
 pub use members::members_of;
 
 use super::facts::chain::{CALL, SUPER, THIS, THIS_TYPE, TOP, UNKNOWN, UNWRAP, WRAP};
@@ -88,6 +89,7 @@ impl Scope {
     pub fn of_use(unit: &Rc<Unit>, place: &Use) -> Self {
         let inside = |it: &Definition| match it.sort.has_members() {
             true => (it.full_name(), true),
+            false if it.sort == Sort::Value && unit.is(Language::Ruby) => (it.owner.clone(), true),
             false => (it.owner.clone(), it.has(Mark::Static)),
         };
         let (owner, is_static) = unit.facts.enclosing(place).map(inside).unwrap_or_default();
@@ -126,7 +128,7 @@ impl Target {
         matches!(self, Self::Absent(_))
     }
 
-    fn at_most(self, certainty: Certainty) -> Self {
+    pub fn at_most(self, certainty: Certainty) -> Self {
         match self {
             Self::Absent(own) => Self::Absent(own.min(certainty)),
             found => found,
@@ -146,12 +148,18 @@ struct Wanted<'n> {
 /// A file, an owner, a name, and whether it is called and from a static place.
 type Root = (String, String, String, [bool; 2]);
 
+/// A name, whether only types are wanted, and the name of the language that asks.
+type Search = (String, bool, Option<&'static str>);
+
 pub struct Resolver<'v, 'a> {
     pub view: &'v View<'a>,
     fuel: Cell<u32>,
     depth: Cell<u32>,
     roots: RefCell<HashMap<Root, Target>>,
     modules: RefCell<HashMap<(String, String), Target>>,
+    /// By the path and the index of a type.
+    lineages: RefCell<HashMap<(String, usize), Lineage>>,
+    namesakes: RefCell<HashMap<Search, Vec<Symbol>>>,
     /// The modules whose wildcard imports are being searched, and for which name.
     searching: RefCell<Vec<(String, String, String)>>,
 }
@@ -164,6 +172,8 @@ impl<'v, 'a> Resolver<'v, 'a> {
             depth: Cell::new(0),
             roots: RefCell::default(),
             modules: RefCell::default(),
+            lineages: RefCell::default(),
+            namesakes: RefCell::default(),
             searching: RefCell::default(),
         }
     }
@@ -242,6 +252,12 @@ impl<'v, 'a> Resolver<'v, 'a> {
                     Target::Wrapped(inner) => *inner,
                     _ => Target::Unknown,
                 },
+                // A field that a foreign base supplies may hold something of ours too.
+                (_, Target::Absent(Certainty::Possible))
+                    if !previous.starts_with(char::is_uppercase) =>
+                {
+                    Target::Unknown
+                }
                 (name, target) => self.member(target, Wanted { name, is_called, from }),
             };
             previous = step;

@@ -3,11 +3,16 @@
 use std::rc::Rc;
 
 use super::{Certainty, Module, Resolver, Target, Wanted};
-use crate::graph::facts::{Mark, Sort, chain};
+use crate::graph::facts::{Import, Mark, Sort, chain};
 use crate::graph::paths::{self, file_name, folder, folders, join};
 use crate::graph::view::{Naming, Symbol, Unit};
 use crate::graph::words::mentions;
-use crate::syntax::Language;
+use crate::syntax::{Language, is_listed};
+
+/// Modules of Python's own library after which projects like to name theirs.
+const PYTHON_LIBRARY: &str = "abc ast asyncio calendar collections copy csv datetime email enum html \
+    http io json locale logging math os platform queue random re secrets select signal socket ssl \
+    string sys time token types typing uuid warnings xml";
 
 impl Resolver<'_, '_> {
     /// `written` is the module as an import in `unit` spells it.
@@ -17,7 +22,7 @@ impl Resolver<'_, '_> {
             return known.clone();
         }
         let target = match unit.language {
-            Some(Language::Python) => self.python_module(&unit.path, written),
+            Some(Language::Python) => self.python_module(unit, written),
             Some(Language::JavaScript | Language::TypeScript) => {
                 self.script_module(&unit.path, written)
             }
@@ -83,12 +88,13 @@ impl Resolver<'_, '_> {
             || self.view.files.below(stem).any(|(path, _)| path.ends_with(".py"))
     }
 
-    fn python_module(&self, from: &str, written: &str) -> Target {
+    fn python_module(&self, from: &Unit, written: &str) -> Target {
         let name = written.trim_start_matches('.');
         let relative = name.replace('.', "/");
         let root = match written.len() - name.len() {
+            0 if is_listed(name.split('.').next().unwrap_or_default(), PYTHON_LIBRARY) => None,
             0 => self.python_root(from, &relative),
-            dots => folders(from).nth(dots - 1).map(str::to_owned),
+            dots => folders(&from.path).nth(dots - 1).map(str::to_owned),
         };
         match root.map(|root| join(&root, &relative)) {
             Some(stem) if self.is_python_module(&stem) => Target::Module(Module::Python(stem)),
@@ -99,9 +105,19 @@ impl Resolver<'_, '_> {
     }
 
     /// The folder from which a module is imported: one that has it, or else its top-level package.
-    fn python_root(&self, from: &str, module: &str) -> Option<String> {
+    fn python_root(&self, unit: &Unit, module: &str) -> Option<String> {
         let (files, top) = (self.view.files, module.split('/').next().unwrap_or_default());
-        let is_root = |root: &String| !files.has(&join(root, "__init__.py")) || root.is_empty();
+        let from = unit.path.as_str();
+        // A package needs no `__init__.py`. Then it lies in `src`, or is imported by its name.
+        let is_package = |root: &str| {
+            let name = file_name(root);
+            let is_imported = |it: &Import| it.module.split('.').next() == Some(name);
+            let is_named = file_name(folder(root)) == "src" && folder(from) != root
+                || unit.facts.imports.iter().any(is_imported);
+            files.has(&join(root, "__init__.py"))
+                || is_named && files.below(&join(root, name)).next().is_none()
+        };
+        let is_root = |root: &String| root.is_empty() || !is_package(root);
         // A folder without `__init__.py` gives way to an installed package of its name.
         let has_top = |root: &String| {
             let (stem, is_home) =
@@ -110,7 +126,7 @@ impl Resolver<'_, '_> {
         };
         let near =
             folders(from).flat_map(|root| [root.to_owned(), join(root, "src"), join(root, "lib")]);
-        let mut near: Vec<_> = near.filter(is_root).filter(has_top).collect();
+        let mut near: Vec<_> = near.filter(has_top).filter(is_root).collect();
         near.sort_by_cached_key(|root| !self.is_python_module(&join(root, module)));
         near.into_iter().next().or_else(|| {
             let marker = format!("/{top}/__init__.py");
@@ -224,9 +240,13 @@ impl Resolver<'_, '_> {
         } else {
             Naming::Defining
         };
-        let mut symbols = self.view.defining(wanted.name, naming, |path, file| {
-            wanted.from.is_akin(file.language) && may_hold(path)
-        });
+        let mut symbols = if wanted.from.is_akin(Some(Language::Java)) {
+            self.view.defining(wanted.name, naming, |path, file| {
+                wanted.from.is_akin(file.language) && may_hold(path)
+            })
+        } else {
+            self.anywhere(wanted, naming)
+        };
         symbols.retain(|it| it.owner.is_empty() && it.unit.facts.package == namespace);
         // C# tells `Result` from `Result<T>`, and two projects may each have a class of one name.
         let types =

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Certainty, Module, Resolver, Scope, Target, Wanted};
+use crate::checks::is_test_path;
 use crate::graph::facts::{EXPORTS, LOCAL_MARK, Mark, Sort, chain};
 use crate::graph::paths;
 use crate::graph::view::{Naming, Symbol, Unit};
@@ -156,9 +157,15 @@ impl Resolver<'_, '_> {
                     symbols.iter().filter(|it| it.sort.is_callable() && !it.has(Mark::Prototype));
                 let is_ambiguous = !language.traits().overloads
                     && bodies.clone().zip(bodies.skip(1)).any(|(a, b)| a.unit.path != b.unit.path);
+                // A class in a test or benchmark is seldom loaded beside its namesake in a module.
+                let is_aside = |it: &Symbol| is_test_path(&it.unit.path);
+                let is_shadowed = language == Language::Ruby
+                    && symbols.first().is_some_and(|it| it.sort.has_members())
+                    && symbols.iter().all(is_aside)
+                    && self.anywhere(wanted, Naming::Defining).iter().any(|it| !is_aside(it));
                 let is_compound = crate::graph::words::words(wanted.name).nth(1).is_some();
                 match Target::of(symbols) {
-                    _ if is_ambiguous => Target::Unknown,
+                    _ if is_ambiguous || is_shadowed => Target::Unknown,
                     Some(found) => found,
                     // Ruby's own library has most single words.
                     None if language == Language::Ruby && wanted.is_called && !is_compound => {
@@ -176,7 +183,11 @@ impl Resolver<'_, '_> {
     }
 
     pub(super) fn anywhere(&self, wanted: Wanted<'_>, naming: Naming) -> Vec<Symbol> {
-        self.view.defining(wanted.name, naming, |_, file| wanted.from.is_akin(file.language))
+        let Wanted { name, from, .. } = wanted;
+        let key =
+            (name.to_owned(), naming == Naming::DefiningType, from.language.map(Language::name));
+        let search = || self.view.defining(name, naming, |_, file| from.is_akin(file.language));
+        self.namesakes.borrow_mut().entry(key).or_insert_with(search).clone()
     }
 
     /// What a file, or an inline module in it, defines or imports under that name.
