@@ -303,11 +303,10 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
         });
         // Go's `f(g())` passes all that `g` returns, which was one value if `f` took one.
         let took_one = matches!(callee.parameters.as_deref(), Some([it]) if !it.is_optional);
-        let is_open = arguments.is_open
-            && !(language == Language::Go
-                && took_one
-                && !is_edited
-                && !self.has_new_results(user, place));
+        let is_one_value = || {
+            language == Language::Go && took_one && !is_edited && !self.has_new_results(user, place)
+        };
+        let is_open = arguments.is_open && !is_one_value();
         match fit(&new, &Arguments { is_open, ..arguments.clone() }, language) {
             Fit::No(_) if !is_inherited => Some((index, Breach::Misfit)),
             Fit::Yes if !is_edited && shifts(&old, &new, arguments) => {

@@ -12,11 +12,11 @@ use crate::graph::facts::{Import, Mark, Use, chain};
 use crate::graph::resolve::{Certainty, Target};
 use crate::graph::review::Seen;
 use crate::graph::view::Unit;
-use crate::syntax::Language;
+use crate::syntax::{Language, is_listed};
 
 impl Check<'_, '_> {
     pub(super) fn new_uses(&self, reported: &HashSet<Place>, seen: &mut Seen) {
-        for changed in &self.sides.changed {
+        for changed in self.sides.changed.iter().filter(|it| !is_sample(&it.file.path)) {
             let (file, Some(unit)) = (changed.file, &changed.new) else { continue };
             let old = changed.old.iter().map(|it| &it.facts);
             // What was only moved or indented anew is not this change's doing.
@@ -73,12 +73,12 @@ impl Check<'_, '_> {
         let Target::Definitions { symbols, is_partial: false, .. } = &callees else { return None };
         let Fit::No(misfit) = fit(&callees, place.call.as_ref()?, language) else { return None };
         let definition = symbols.first().or(target.as_type())?;
-        // Tests of JavaScript leave out arguments on purpose, and it and PHP ignore extra ones.
-        let is_lenient = matches!(language, Language::JavaScript | Language::Php)
-            || definition.unit.is(Language::JavaScript);
-        let is_deliberate = is_lenient
-            && is_test_path(&unit.path)
-            && (language != Language::Php || misfit == Misfit::TooMany);
+        // PHP ignores extra arguments, and libraries pass them for subclasses or a later version.
+        // Tests of JavaScript leave out arguments on purpose.
+        let is_lenient =
+            language == Language::JavaScript || definition.unit.is(Language::JavaScript);
+        let is_deliberate = language == Language::Php && misfit == Misfit::TooMany
+            || is_lenient && is_test_path(&unit.path);
         // A method of the object itself goes before a Kotlin extension.
         let is_extension = language == Language::Kotlin
             && definition.signature.contains(&format!(".{}(", definition.name));
@@ -105,6 +105,12 @@ impl Check<'_, '_> {
                 .code("place", format!("{}:{}", definition.unit.path, definition.line)),
         )
     }
+}
+
+/// Code that tests read as data is often wrong on purpose.
+fn is_sample(path: &str) -> bool {
+    let folders = "data testdata test_data fixtures __fixtures__";
+    is_test_path(path) && path.split('/').any(|it| is_listed(it, folders))
 }
 
 fn shape(place: &Use) -> Option<(&str, usize, &[String])> {

@@ -335,6 +335,11 @@ impl<'t> Extractor<'t> {
             };
             definition.bases.push(name.unwrap_or_else(|| UNKNOWN.into()));
         }
+        if language.is_script() && definition.bases.is_empty() {
+            let clauses = node.children().filter(|it| it.grammar() == "extends_type_clause");
+            let names = clauses.flat_map(Node::children).map(|it| types::name(it.text(), language));
+            definition.bases.extend(names.map(|it| it.unwrap_or_else(|| UNKNOWN.into())));
+        }
         let mut decorators = decorator_names(node);
         let is_data = decorators.clone().any(|it| it == "dataclass");
         let adds_members = match language {

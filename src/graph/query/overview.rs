@@ -164,7 +164,7 @@ impl Part {
                 && !is_declaration(it)
                 && !hidden.contains(&it.owner)
         });
-        self.public.extend(public.iter().map(Described::new));
+        self.public.extend(public.iter().map(Described::new).map(without_value));
 
         let mut targets = Vec::new();
         for import in &facts.imports {
@@ -202,6 +202,14 @@ impl Part {
             .collect();
         used.into_iter().for_each(|module| *self.depends_on.entry(module).or_default() += 1);
     }
+}
+
+/// What a variable holds is not part of what its module offers, and may be very long.
+fn without_value(mut symbol: Described) -> Described {
+    if let Some(end) = symbol.signature.find(" =").filter(|_| symbol.kind == Sort::Value) {
+        symbol.signature.truncate(end);
+    }
+    symbol
 }
 
 fn folder_of(target: &Target, resolver: &Resolver<'_, '_>) -> Option<String> {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Certainty, Module, Resolver, Scope, Target, Wanted};
+use crate::change::is_documentation;
 use crate::checks::is_test_path;
 use crate::graph::facts::{EXPORTS, LOCAL_MARK, Mark, Sort, chain};
 use crate::graph::paths;
@@ -157,8 +158,11 @@ impl Resolver<'_, '_> {
                     symbols.iter().filter(|it| it.sort.is_callable() && !it.has(Mark::Prototype));
                 let is_ambiguous = !language.traits().overloads
                     && bodies.clone().zip(bodies.skip(1)).any(|(a, b)| a.unit.path != b.unit.path);
-                // A class in a test or benchmark is seldom loaded beside its namesake in a module.
-                let is_aside = |it: &Symbol| is_test_path(&it.unit.path);
+                // A class in a test, example or benchmark is seldom loaded beside its namesake in a module.
+                let is_aside = |it: &Symbol| {
+                    let path = &it.unit.path;
+                    is_test_path(path) || is_documentation(path) || path.starts_with("bench")
+                };
                 let is_shadowed = language == Language::Ruby
                     && symbols.first().is_some_and(|it| it.sort.has_members())
                     && symbols.iter().all(is_aside)

@@ -111,6 +111,11 @@ impl Resolver<'_, '_> {
         if !found.is_absent() {
             return found;
         }
+        // A declaration file offers even what it does not mark for export.
+        let declared = unit.path.ends_with(".d.ts").then(|| self.in_scope(unit, "", wanted, false));
+        if let Some(declared) = declared.filter(|it| !it.is_absent()) {
+            return declared;
+        }
         let facts = &unit.facts;
         let is_module = facts.definitions.iter().any(|it| it.owner == EXPORTS)
             || facts.imports.iter().any(|it| it.owner == EXPORTS);
