@@ -22,6 +22,14 @@ impl<'t> Analysis<'t> {
     }
 }
 
+/// None for a handler that takes everything.
+pub fn caught_types(handler: Node<'_>) -> Vec<Node<'_>> {
+    let types = handler.all(Role::Type);
+    types
+        .flat_map(|it| if it.is(Kind::List) { it.children().collect() } else { vec![it] })
+        .collect()
+}
+
 fn leaves(node: Node, exits: impl Fn(Node) -> bool + Copy) -> bool {
     let part = |role| node.child(role).is_some_and(exits);
     match node.kind() {

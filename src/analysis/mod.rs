@@ -19,6 +19,7 @@ use std::collections::HashMap;
 
 pub use bindings::{Binding, Origin, writer};
 pub use calls::{is_method, is_self};
+pub use exits::caught_types;
 pub use formats::{Format, Hole, Slot, Style};
 pub use guards::Guard;
 pub use strings::Piece;

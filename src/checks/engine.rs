@@ -1,9 +1,9 @@
 //! Runs the rules over one changed file and turns what they report into findings.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::novelty::only_new;
+use super::novelty::{comes_from_another_file, only_new};
 use super::report::{Place, Report};
 use super::rule::{Check, Comparison, Rule};
 use super::suggestion::{self, Edit};
@@ -29,7 +29,7 @@ pub fn run(
     history: &dyn History,
 ) -> Vec<Finding> {
     let [old, new] = [Side::Old, Side::New].map(|side| Analysis::new(parsed.tree(side)));
-    let comparison = Comparison { file, old: &old, new: &new, history };
+    let comparison = Comparison { file, old: &old, new: &new, history, edited: Default::default() };
     let rules = rules_for(file, Some(new.tree.language()), scope);
     let now = walk(&new, &rules);
     let speaking: Vec<_> = rules.iter().copied().filter(|rule| now.contains_key(rule.id)).collect();
@@ -45,6 +45,8 @@ pub fn run(
                     [&mut now, &mut before].map(|it| it.remove(rule.id).unwrap_or_default());
                 let mut reports = only_new(file, rule, now, &before);
                 reports.retain(|report| report.node().is_none_or(Node::is_trusted));
+                reports
+                    .retain(|it| rule.on_moved_code || !comes_from_another_file(file, history, it));
                 reports
             }
         };
@@ -128,12 +130,14 @@ struct Comments<'a> {
     file: &'a FileChange,
     tree: Option<&'a Tree>,
     found: Vec<(Finding, Vec<Edit>)>,
+    /// Each rule with the hunks in which it speaks, by their first new line.
+    speaking: HashSet<(&'static str, u32)>,
     taken: HashMap<(&'static str, Side, u32), usize>,
 }
 
 impl<'a> Comments<'a> {
     fn new(file: &'a FileChange, tree: Option<&'a Tree>) -> Self {
-        Self { file, tree, found: Vec::new(), taken: HashMap::new() }
+        Self { file, tree, found: Vec::new(), speaking: HashSet::new(), taken: HashMap::new() }
     }
 
     fn add(&mut self, rule: &'static Rule, mut report: Report, is_silenced: impl Fn(u32) -> bool) {
@@ -146,6 +150,12 @@ impl<'a> Comments<'a> {
         };
         if side == Side::New && is_silenced(line) {
             return;
+        }
+        if let Some(hunk) = self.file.hunk_at(side, line).map(|it| it.new.start) {
+            if rule.yields_to.split(' ').any(|other| self.speaking.contains(&(other, hunk))) {
+                return;
+            }
+            self.speaking.insert((rule.id, hunk));
         }
         let edits =
             if fixed_line.is_some() { std::mem::take(&mut report.edits) } else { Vec::new() };

@@ -17,6 +17,11 @@ pub trait History {
     /// Whether the change adds this line to another file than `path`.
     fn adds_elsewhere(&self, path: &str, line: LineId) -> bool;
 
+    /// Whether the change removes this line from another file than `path`.
+    fn removes_elsewhere(&self, _path: &str, _line: LineId) -> bool {
+        false
+    }
+
     /// Whether the change adds or removes a line with this name in other code than `path`.
     fn edits_elsewhere(&self, _path: &str, _name: &str) -> bool {
         false

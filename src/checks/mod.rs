@@ -11,6 +11,7 @@ mod history;
 mod infra;
 mod inputs;
 mod manual;
+mod misuse;
 mod names;
 mod novelty;
 mod regressions;
@@ -35,6 +36,7 @@ pub const FAMILIES: &[&Family] = &[
     &names::FAMILY,
     &beliefs::FAMILY,
     &errors::FAMILY,
+    &misuse::FAMILY,
     &inputs::FAMILY,
     &security::FAMILY,
     &regressions::FAMILY,

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use super::report::{Place, Report};
 use super::rule::Rule;
+use super::{History, LineId};
 use crate::change::FileChange;
 use crate::finding::Side;
 
@@ -45,6 +46,23 @@ pub(super) fn only_new<'t>(
         cancel(&mut now, &mut before, |side, it| Some(file.hunk_at(side, it.line)?.new.start));
     }
     now.into_iter().map(|(_, report)| report).collect()
+}
+
+/// Whether the change takes the report's line, and the nearest code on one side of it, out of other files.
+pub(super) fn comes_from_another_file(
+    file: &FileChange,
+    history: &dyn History,
+    report: &Report,
+) -> bool {
+    const FARTHEST_NEIGHBOUR: u32 = 8;
+    let line = Fault::of(report, file, Side::New).line;
+    let id = |line: u32| LineId::of(file.new.line(line));
+    let is_taken = |id: LineId| history.removes_elsewhere(&file.path, id);
+    let before = (line.saturating_sub(FARTHEST_NEIGHBOUR).max(1)..line).rev().find_map(id);
+    let after = (line + 1..=line + FARTHEST_NEIGHBOUR).find_map(id);
+    file.is_changed(Side::New, line)
+        && id(line).is_some_and(is_taken)
+        && before.into_iter().chain(after).any(is_taken)
 }
 
 /// Removes pairs of an old and a new report that have the same key.

@@ -44,11 +44,6 @@ impl<'t> Report<'t> {
         self
     }
 
-    pub fn or_at_line(mut self, side: Side, line: u32) -> Self {
-        self.others.push(Place::Line(side, line));
-        self
-    }
-
     /// Worded by `checks.RULE.VARIANT` in place of `checks.RULE`.
     pub fn variant(mut self, variant: &str) -> Self {
         variant.clone_into(&mut self.message.key);

@@ -1,6 +1,9 @@
 //! What a rule is made of. The same text is its help, its page in the docs and its tests.
 
+use std::cell::OnceCell;
+
 use super::History;
+use super::regressions::Edited;
 use super::report::Report;
 use crate::analysis::Analysis;
 use crate::change::FileChange;
@@ -28,6 +31,11 @@ pub struct Rule {
     /// Other tools' names for the same thing, separated by spaces. A comment that silences one of
     /// them silences this rule.
     pub aliases: &'static str,
+    /// Earlier rules of the catalog that say the same more surely, separated by spaces. This one is silent in a hunk where
+    /// one of them speaks.
+    pub yields_to: &'static str,
+    /// Runs also on code that comes from another file, since the move may be what breaks it.
+    pub on_moved_code: bool,
     /// Each gives one finding. The first is shown to people.
     pub bad: &'static [Example],
     /// Each gives none. The first is shown to people.
@@ -53,6 +61,7 @@ pub struct Comparison<'a, 't> {
     pub old: &'a Analysis<'t>,
     pub new: &'a Analysis<'t>,
     pub history: &'a dyn History,
+    pub(super) edited: OnceCell<Vec<Edited<'t>>>,
 }
 
 impl Rule {
@@ -66,6 +75,8 @@ impl Rule {
         is_security: false,
         in_tests: false,
         aliases: "",
+        yields_to: "",
+        on_moved_code: false,
         bad: &[],
         good: &[],
         check: Check::External,

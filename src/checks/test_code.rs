@@ -28,7 +28,8 @@ pub fn is_test_path(path: &str) -> bool {
 
 /// Fixtures are often wrong on purpose.
 pub(super) fn is_fixture_path(path: &str) -> bool {
-    folders(path).any(|folder| is_listed(&folder, FIXTURE_FOLDERS))
+    path.contains("test/resources/")
+        || folders(path).any(|folder| is_listed(&folder, FIXTURE_FOLDERS))
 }
 
 /// Rust keeps its tests beside the code.

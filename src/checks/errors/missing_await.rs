@@ -12,6 +12,7 @@ pub(super) const RULE: Rule = Rule {
     languages: &[Language::Python, Language::JavaScript, Language::TypeScript],
     in_tests: true,
     aliases: "no-floating-promises no-misused-promises unused-coroutine noFloatingPromises",
+    on_moved_code: true,
     bad: &[
         Example::new("access.js", "async function isAllowed(user) {\n  return (await roles(user)).includes(\"admin\");\n}\n\nasync function remove(user, page) {\n  if (isAllowed(user)) await page.delete();\n}\n").fixed("if (await isAllowed(user)) await page.delete();"),
         Example::new("a.py", "class A:\n    async def save(self): pass\n    async def f(self):\n        self.save()\n").fixed("await self.save()"),

@@ -40,6 +40,7 @@ pub(super) const RULE: Rule = Rule {
         ),
     ],
     check: Check::Node(&[Kind::Pair], check),
+    ..Rule::DEFAULT
 };
 
 const THEIR_CODE: &[&str] = &[

@@ -49,6 +49,7 @@ pub(super) const RULE: Rule = Rule {
         ),
     ],
     check: Check::Nodes(&[Kind::Pair], check),
+    ..Rule::DEFAULT
 };
 
 const CONTEXTS: &str = "github gitea forgejo forge";

@@ -4,11 +4,17 @@ mod loose_host_check;
 mod sql_from_values;
 mod sql_parameters;
 mod sql_text;
+mod unescaped_json;
 mod unsanitized_file_name;
 
 use super::Family;
 
 pub(super) const FAMILY: Family = Family {
     title: "Queries, paths and hosts",
-    rules: &[&loose_host_check::RULE, &sql_from_values::RULE, &unsanitized_file_name::RULE],
+    rules: &[
+        &loose_host_check::RULE,
+        &sql_from_values::RULE,
+        &unescaped_json::RULE,
+        &unsanitized_file_name::RULE,
+    ],
 };

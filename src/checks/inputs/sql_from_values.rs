@@ -41,6 +41,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "sql`SELECT a FROM t WHERE b = ${b}`; q(`SELECT a FROM t WHERE b IN (${ids.map((_, i) => `$${i + 1}`).join(',')}) AND c = ${db.escape(c)}`);"),
         Example::new("a.go", "package p\nfunc f(n int, args []any) { db.Query(fmt.Sprintf(\"SELECT a FROM t WHERE b = $%d LIMIT %v\", len(args), n)) }"),
         Example::new("A.cs", "class A { void F(string a) { db.Users.FromSqlInterpolated($\"SELECT a FROM t WHERE b = {a}\"); } }"),
+        Example::new("a.js", "function f(sqlNow) { q(`DELETE FROM t WHERE a < ${sqlNow}`); }"),
     ],
     check: Check::Nodes(&[Kind::String, Kind::Binary, Kind::Call], check),
     ..Rule::DEFAULT
@@ -194,7 +195,8 @@ fn is_escaped(value: Node) -> bool {
     } else {
         &["escaped", "quoted", "sanitized"]
     };
-    words.iter().any(|word| name.contains(word))
+    // What is named as SQL is a part of the statement, not a value.
+    words.iter().any(|word| name.contains(word)) || name.starts_with("sql")
 }
 
 fn makes_placeholders(value: Node) -> bool {

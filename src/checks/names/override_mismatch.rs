@@ -8,6 +8,7 @@ pub(super) const RULE: Rule = Rule {
         methods are left alone.",
     languages: &[Language::Python],
     aliases: "W0221 W0222 arguments-differ signature-differs override",
+    on_moved_code: true,
     bad: &[
         Example::new("shapes.py", "class Shape:\n    def draw(self, scale=1):\n        ...\n\nclass Circle(Shape):\n    def draw(self, scale):\n        ...\n").fixed("def draw(self, scale=1):"),
         Example::new("a.py", "class A:\n    def f(self): pass\nclass B(A): pass\nclass C(B):\n    def f(self, a): pass\n"),

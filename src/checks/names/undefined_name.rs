@@ -16,6 +16,7 @@ pub(super) const RULE: Rule = Rule {
     languages: &[Language::Python, Language::JavaScript, Language::TypeScript, Language::Php],
     in_tests: true,
     aliases: "F821 F405 E0602 undefined-variable no-undef name-defined",
+    on_moved_code: true,
     bad: &[
         Example::new(
             "order.py",

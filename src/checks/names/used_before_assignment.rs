@@ -11,6 +11,7 @@ pub(super) const RULE: Rule = Rule {
     languages: &[Language::Python, Language::JavaScript, Language::TypeScript, Language::C],
     in_tests: true,
     aliases: "F821 F823 E0601 used-before-def no-use-before-define",
+    on_moved_code: true,
     bad: &[
         Example::new("stats.py", "hits = 0\n\ndef record():\n    hits += 1\n"),
         Example::new("a.py", "def f(a):\n    if a:\n        b = 1\n    else:\n        g(b)\n"),

@@ -11,6 +11,7 @@ pub(super) const RULE: Rule = Rule {
     languages: &[Language::Python, Language::Ruby, Language::Php],
     in_tests: true,
     aliases: "E1120 E1121 E1123 no-value-for-parameter too-many-function-args unexpected-keyword-arg call-arg",
+    on_moved_code: true,
     bad: &[
         Example::new(
             "mail.py",

@@ -12,13 +12,18 @@ const DELIBERATE: &str = "unnecessary unneeded needless redundant useless superf
     impossible unreachable dead unused duplicate duplicated double twice revert reverts";
 
 /// A function with the lambdas in it, or the file without its functions.
-pub(super) struct Edited<'t> {
+#[derive(Clone, Copy)]
+pub(in crate::checks) struct Edited<'t> {
     pub old: Node<'t>,
     pub new: Node<'t>,
 }
 
 impl<'t> Edited<'t> {
     pub fn all(change: &Comparison<'_, 't>) -> Vec<Self> {
+        change.edited.get_or_init(|| Self::pair(change)).clone()
+    }
+
+    fn pair(change: &Comparison<'_, 't>) -> Vec<Self> {
         if change.file.changed_lines(Side::Old).next().is_none() {
             return Vec::new();
         }
@@ -46,6 +51,33 @@ impl<'t> Edited<'t> {
     /// Otherwise its callers may have taken over a duty.
     pub fn keeps_parameters(&self) -> bool {
         self.old.parameters().map(Node::shape).eq(self.new.parameters().map(Node::shape))
+    }
+
+    /// Whether the new version only leaves things out, so that nothing in it can stand in for them.
+    pub fn gains_nothing(&self) -> bool {
+        self.gains_nothing_outside(None)
+    }
+
+    pub fn gains_nothing_but(&self, part: Node<'t>) -> bool {
+        self.gains_nothing_outside(Some(part))
+    }
+
+    fn gains_nothing_outside(&self, part: Option<Node<'t>>) -> bool {
+        let element = |it: Node<'t>| match it.kind() {
+            Kind::Name | Kind::Word => Some((Kind::Name, it.text())),
+            Kind::If | Kind::Ternary | Kind::Try | Kind::With | Kind::Assert | Kind::Assign => {
+                Some((it.kind(), ""))
+            }
+            _ => None,
+        };
+        let mut spare = HashMap::<_, isize>::new();
+        self.before().filter_map(element).for_each(|it| *spare.entry(it).or_default() += 1);
+        let outside = self.after().filter(|it| part.is_none_or(|part| !part.contains(*it)));
+        outside.filter_map(element).all(|element| {
+            let Some(count) = spare.get_mut(&element) else { return false };
+            *count -= 1;
+            *count >= 0 || element.0 == Kind::Name
+        })
     }
 
     /// The shapes of the values that the new version uses in some way that the old one did not.
@@ -85,7 +117,7 @@ fn units<'t>(code: &Analysis<'t>) -> HashMap<[&'t str; 3], Vec<Node<'t>>> {
 }
 
 /// A route's handler goes by the route.
-fn unit_name(node: Node<'_>) -> Option<&str> {
+pub(super) fn unit_name(node: Node<'_>) -> Option<&str> {
     match node.kind() {
         Kind::File => Some(""),
         Kind::Function => node

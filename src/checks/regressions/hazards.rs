@@ -2,11 +2,15 @@
 
 use crate::analysis::{Guard, writer};
 use crate::checks::prelude::*;
+use crate::checks::words::has_word;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Danger {
     Null,
+    /// A null goes into a call, which may or may not cope with it.
+    NullArgument,
     WrongType,
+    WrongCast,
     TooShort,
     MissingKey,
     Zero,
@@ -28,19 +32,25 @@ pub(super) struct Hazard<'t> {
 
 const LENGTHS: &str = "len length Length size Count count strlen Len";
 const EMPTINESS: &str = "isEmpty is_empty empty empty? IsNullOrEmpty isBlank";
+const PRESENCE: &str = "isset present? nonNull";
+const ABSENCE: &str = "IsNullOrEmpty IsNullOrWhiteSpace isNullOrEmpty blank?";
 const NON_EMPTINESS: &str = "isNotEmpty Any any?";
 const TAKES_ELEMENT: &str = "charAt get getFirst getLast removeFirst removeLast first last First Last front back top \
     pop_back pop_front pop popleft";
 const TAKES_SIZE: &str =
     "malloc calloc realloc alloca memcpy memmove memset strncpy make with_capacity allocate";
 const ANSWERED_BY_NIL: &str = "nil? blank? present? presence try is_a? kind_of? respond_to? to_s to_a to_i to_h inspect class";
+const TAKES_NULL: &str = "free delete unref release equals assert isset empty is log debug info print printf set push append add put";
+const CONVERSIONS: &str = "Duration float float32 float64 int int32 int64 uint32 uint64";
 const TAKES_POSITION: &str = "substring Substring charAt";
 
 impl Danger {
     pub fn name(self) -> &'static str {
         match self {
             Self::Null => "null",
+            Self::NullArgument => "argument",
             Self::WrongType => "type",
+            Self::WrongCast => "cast",
             Self::TooShort => "short",
             Self::MissingKey => "key",
             Self::Zero => "zero",
@@ -55,7 +65,9 @@ impl Danger {
 pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazard<'t>> {
     let (mut found, language) = (Vec::new(), operation.language());
     let mut add = |dangers: &[Danger], subject: Option<Node<'t>>| {
-        let subject = subject.map(Node::bare).filter(|it| is_value(*it));
+        let subject = subject
+            .map(Node::bare)
+            .filter(|it| is_value(*it) || dangers == [Danger::Zero] && it.is(Kind::Binary));
         found.extend(subject.iter().flat_map(|&subject| {
             dangers.iter().map(move |&danger| Hazard { danger, subject, operation })
         }));
@@ -81,7 +93,12 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
             let key = operation
                 .child(Role::Key)
                 .filter(|it| language != Language::Python || !it.is(Kind::Range));
-            if let Some(key) = key.filter(|_| must_exist) {
+            if language == Language::Php && writer(operation).is_none() {
+                add(&[Danger::MissingKey], operation.object());
+            }
+            let is_any_slice =
+                |it: &Node| it.is(Kind::Range) && it.children().all(|it| it.integer() == Some(0));
+            if let Some(key) = key.filter(|it| must_exist && !is_any_slice(it)) {
                 add(&[Danger::TooShort], operation.object());
                 add(
                     &[Danger::MissingKey],
@@ -95,7 +112,20 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
             if matches!(operation.op(), Op::Divide | Op::Remainder)
                 && code.format(operation).is_none() =>
         {
-            add(&[Danger::Zero], operation.child(Role::Right));
+            let divisor = operation.child(Role::Right);
+            let converted = divisor.filter(|it| it.is(Kind::Call) && it.is_named(CONVERSIONS));
+            add(&[Danger::Zero], converted.and_then(|it| it.argument(0)).or(divisor));
+        }
+        Kind::Binary
+            if language == Language::Python && matches!(operation.op(), Op::In | Op::NotIn) =>
+        {
+            add(&[Danger::Null, Danger::WrongType], operation.child(Role::Right));
+        }
+        Kind::ForEach if language != Language::Go && operation.op() != Op::In => {
+            add(&[Danger::Null], operation.value())
+        }
+        Kind::Cast if is_checked_at_run_time(operation) => {
+            add(&[Danger::WrongCast], operation.value())
         }
         Kind::Assign if language.is_c() && operation.op() == Op::Add => {
             add(&[Danger::PastEnd], operation.target())
@@ -107,6 +137,12 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
                 operation.receiver().filter(|_| must_exist && takes_element(operation)),
             );
             let name = operation.name().unwrap_or_default();
+            if language != Language::Shell
+                && operation.argument(0).is_some()
+                && !has_word(name, TAKES_NULL)
+            {
+                operation.arguments().for_each(|it| add(&[Danger::NullArgument], Some(it)));
+            }
             if is_listed(name.rsplit('_').next().unwrap_or(name), TAKES_SIZE)
                 || is_listed(name, TAKES_SIZE)
                 || must_exist && is_listed(name, TAKES_POSITION)
@@ -120,6 +156,11 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
         _ => {}
     }
     found
+}
+
+fn is_checked_at_run_time(cast: Node) -> bool {
+    cast.grammar() == "type_assertion_expression"
+        || matches!(cast.language(), Language::Java | Language::CSharp) && !cast.has(Flag::Optional)
 }
 
 fn is_value(node: Node) -> bool {
@@ -164,6 +205,12 @@ impl<'t> Hazard<'t> {
         if self.danger == Danger::Null && self.operation.has(Flag::Optional) {
             return Some(self.operation);
         }
+        // Go's `value, ok := x.(T)`.
+        let store =
+            self.operation.parent().filter(|it| it.target().is_some_and(|it| it.is(Kind::List)));
+        if self.danger == Danger::WrongCast && store.is_some() {
+            return store;
+        }
         code.guards(self.operation)
             .into_iter()
             .find(|guard| self.is_ruled_out_by(code, *guard))
@@ -183,19 +230,24 @@ impl<'t> Hazard<'t> {
             (left, op, right) => terms(right).any(is_wanted).then_some((op.mirrored(), left)),
         };
         match self.danger {
-            Danger::Null => match guard.null_test() {
+            Danger::Null | Danger::NullArgument if reaches_through(guard, is_subject) => true,
+            Danger::Null | Danger::NullArgument => match guard.null_test() {
                 Some((tested, is_null)) => is_subject(tested) && !is_null,
-                None if guard.holds && asks("isset") || !guard.holds && asks("IsNullOrEmpty") => {
-                    true
-                }
+                None if asks(if guard.holds { PRESENCE } else { ABSENCE }) => true,
                 None => {
                     guard
                         .presence_test()
                         .is_some_and(|(tested, is_null)| is_subject(tested) && !is_null)
                         && may_be_null(code, self.subject)
+                        && (self.danger == Danger::Null || may_be_pointer(code, self.subject))
                 }
             },
             Danger::WrongType => self.has_tested_type(guard),
+            Danger::WrongCast => {
+                guard.holds
+                    && guard.test.op() == Op::InstanceOf
+                    && guard.test.child(Role::Left).is_some_and(is_subject)
+            }
             Danger::TooShort => {
                 let is_length =
                     |node: Node<'t>| node.is_named(LENGTHS) && about(node).is_some_and(is_subject);
@@ -218,9 +270,17 @@ impl<'t> Hazard<'t> {
                     self.operation.child(Role::Key).is_some_and(|key| key.same_as(node))
                 };
                 let is_member = matches!(guard.comparison(), Some((key, Op::In, map)) if is_key(key) && is_subject(map));
+                let is_entry = |it: Node<'t>| it.same_as(self.operation);
+                let is_set = guard.test.is_named(if guard.holds { "isset" } else { "empty" })
+                    && guard.test.arguments().any(is_entry);
+                let is_listed_key = guard.test.is_named("array_key_exists")
+                    && guard.test.argument(0).is_some_and(is_key)
+                    && guard.test.argument(1).is_some_and(is_subject);
                 is_member
+                    || is_set
+                    || guard.holds && is_listed_key
                     || guard.holds
-                        && asks("ContainsKey contains_key")
+                        && asks("ContainsKey contains_key has_key get")
                         && guard.test.argument(0).is_some_and(is_key)
             }
             Danger::Zero => {
@@ -302,6 +362,19 @@ impl<'t> Hazard<'t> {
 fn about(question: Node<'_>) -> Option<Node<'_>> {
     let is_helper = |it: &Node| it.is_named("string String StringUtils");
     question.receiver().or(question.object()).filter(|it| !is_helper(it)).or(question.argument(0))
+}
+
+/// Whether the guard has found something behind `subject?.`.
+fn reaches_through<'t>(guard: Guard<'t>, is_subject: impl Fn(Node<'t>) -> bool) -> bool {
+    let found = guard.presence_test().filter(|(_, is_null)| !is_null).map(|it| it.0);
+    std::iter::successors(found, |it| it.object())
+        .any(|it| it.has(Flag::Optional) && it.object().is_some_and(&is_subject))
+}
+
+/// In C a bare `if (x)` is as often about a number.
+fn may_be_pointer<'t>(code: &Analysis<'t>, subject: Node<'t>) -> bool {
+    !subject.language().is_c()
+        || code.binding(subject).is_some_and(|it| it.declaration.has(Flag::Pointer))
 }
 
 /// Whether a bare `if x` is about null. In Python it is as often about being empty.

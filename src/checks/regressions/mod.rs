@@ -5,13 +5,25 @@ mod debugger_statement;
 mod edited;
 mod focused_test;
 mod hazards;
+mod ignored_parameter;
 mod removed_authorization;
+mod removed_await;
 mod removed_cleanup;
+mod removed_error_check;
 mod removed_escape;
+mod removed_fallback;
 mod removed_guard;
 mod removed_handler;
+mod removed_lock;
+mod removed_normalization;
+mod removed_quotes;
+mod removed_step;
+mod replaced;
 mod suppliers;
 mod undoes_a_fix;
+mod zero_counts_as_missing;
+
+pub(super) use edited::Edited;
 
 use super::Family;
 
@@ -21,11 +33,20 @@ pub(super) const FAMILY: Family = Family {
         &conflict_marker::RULE,
         &debugger_statement::RULE,
         &focused_test::RULE,
+        &ignored_parameter::RULE,
         &removed_authorization::RULE,
+        &removed_await::RULE,
         &removed_cleanup::RULE,
+        &removed_error_check::RULE,
         &removed_escape::RULE,
+        &removed_fallback::RULE,
         &removed_guard::RULE,
         &removed_handler::RULE,
+        &removed_lock::RULE,
+        &removed_normalization::RULE,
+        &removed_quotes::RULE,
+        &removed_step::RULE,
         &undoes_a_fix::RULE,
+        &zero_counts_as_missing::RULE,
     ],
 };

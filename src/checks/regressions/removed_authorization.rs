@@ -31,6 +31,7 @@ pub(super) const RULE: Rule = Rule {
             .was("@login_required\ndef delete_order(request, id):\n    Order.objects.get(id=id).delete()\n"),
         Example::new("a.js", "app.get('/a', a);").was("app.get('/a', a);\napp.post('/drop', requireAdmin, drop);"),
         Example::new("a.py", "def f(u):\n    g()\n").was("def f(u):\n    if u.is_admin:\n        return h()\n    g()\n"),
+        Example::new("a.js", "function f(a) {\n  if (!canEditReport(a)) return unauthorized();\n  g();\n}").was("function f(a) {\n  if (!canEditSite(a)) return unauthorized();\n  g();\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -78,7 +79,12 @@ fn gone<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<Node<'t>> {
         *lost.entry(node.shape()).or_default() += step;
     }
     let is_kept = |node: Node| kept.contains(&node.shape());
-    checks.retain(|check| lost.get(&check.shape()) > Some(&0) && protects(*check, &is_kept));
+    let is_lost = |node: Node| lost.get(&node.shape()) > Some(&0);
+    // Where the refusal stays, the test was only replaced.
+    let refusal = |check: Node<'t>| check.parent_as(Kind::If, Role::Condition)?.child(Role::Then);
+    checks.retain(|check| {
+        is_lost(*check) && refusal(*check).is_none_or(is_lost) && protects(*check, &is_kept)
+    });
     checks
 }
 

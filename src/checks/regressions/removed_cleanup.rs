@@ -14,12 +14,14 @@ pub(super) const RULE: Rule = Rule {
         back. Not reported when the path itself is gone, when the resource is handled in some new \
         way, when the change adds any other release, `with`, `using` or `defer`, or when a commit's \
         message speaks of releasing.",
+    yields_to: "missing-release",
     bad: &[
         Example::new("load.go", "package config\n\nfunc load(path string) Config {\n\tfile := mustOpen(path)\n\treturn parse(file)\n}\n")
             .was("package config\n\nfunc load(path string) Config {\n\tfile := mustOpen(path)\n\tdefer file.Close()\n\treturn parse(file)\n}\n"),
-        Example::new("a.c", "int f(void) {\n  char *p = malloc(9);\n  if (g(p)) {\n    return 1;\n  }\n  free(p);\n  return 0;\n}")
-            .was("int f(void) {\n  char *p = malloc(9);\n  if (g(p)) {\n    free(p);\n    return 1;\n  }\n  free(p);\n  return 0;\n}"),
+        Example::new("a.c", "int f(void) {\n  t->p = malloc(9);\n  if (g(t)) {\n    return 1;\n  }\n  free(t->p);\n  return 0;\n}")
+            .was("int f(void) {\n  t->p = malloc(9);\n  if (g(t)) {\n    free(t->p);\n    return 1;\n  }\n  free(t->p);\n  return 0;\n}"),
         Example::new("a.c", "void make(T *t) { t->s = strdup(S); }\nvoid drop(T *t) {\n  free(t);\n}").was("void make(T *t) { t->s = strdup(S); }\nvoid drop(T *t) {\n  free(t->s);\n  free(t);\n}"),
+        Example::new("a.c", "void f(void) {\n  char *s;\n  asprintf(&s, F);\n  g(s, 1);\n}").was("void f(void) {\n  char *s;\n  asprintf(&s, F);\n  g(s, 1);\n  free(s);\n}"),
         Example::new("a.py", "def f(self):\n    self.lock.acquire()\n    g()\n").was("def f(self):\n    self.lock.acquire()\n    g()\n    self.lock.release()\n"),
         Example::new("a.js", "function f() {\n  const t = setInterval(g, 9);\n  return () => {\n    h();\n  };\n}").was("function f() {\n  const t = setInterval(g, 9);\n  return () => {\n    clearInterval(t);\n    h();\n  };\n}"),
         Example::new("A.java", "class A { void f() {\n  S s = open();\n  g(s);\n} }").was("class A { void f() {\n  S s = open();\n  try {\n  g(s);\n  } finally {\n  s.close();\n  }\n} }"),
@@ -31,6 +33,7 @@ pub(super) const RULE: Rule = Rule {
             .was("def load(path):\n    file = open(path)\n    config = parse(file)\n    file.close()\n    return config\n"),
         Example::new("a.c", "T *f(void) {\n  T *p = malloc(9);\n  return p;\n}").was("T *f(void) {\n  T *p = malloc(9);\n  free(p);\n  return 0;\n}"),
         Example::new("a.c", "void f(void) {\n  T *p = malloc(9);\n  free(p);\n}").was("void f(void) {\n  T *p = malloc(9);\n  if (g()) {\n    free(p);\n    return;\n  }\n  free(p);\n}"),
+        Example::new("a.go", "package a\nfunc f() {\n\tm.Lock()\n\th()\n\tm.Unlock()\n}").was("package a\nfunc f() {\n\tm.Lock()\n\tg()\n\tm.Unlock()\n\tm.Lock()\n\th()\n\tm.Unlock()\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -82,7 +85,9 @@ fn released(node: Node<'_>) -> Option<Node<'_>> {
         .name()
         .filter(|it| has_word(it, RELEASING) || is_listed(it, TIMERS))?;
     let is_own_call = node.is_statement()
-        || node.parent().is_some_and(|it| matches!(it.kind(), Kind::Defer | Kind::Await));
+        || node
+            .parent()
+            .is_some_and(|it| matches!(it.kind(), Kind::Defer | Kind::Await | Kind::Assign));
     let resource = node
         .argument(0)
         .or(node.receiver())
@@ -95,10 +100,18 @@ fn dropped<'t>(
     change: &Comparison<'_, 't>,
     edited: &Edited<'t>,
 ) -> Vec<(Node<'t>, Node<'t>, Node<'t>)> {
+    let locks = |it: Node<'t>| {
+        let call = it
+            .of(Kind::Call)
+            .filter(|it| it.name().is_some_and(|name| has_word(name, ACQUIRING)))?;
+        Some((call.argument(0).or(call.receiver())?.bare().shape(), call))
+    };
     let mut lost = HashMap::<u64, isize>::new();
     for (node, step) in edited.before().map(|it| (it, 1)).chain(edited.after().map(|it| (it, -1))) {
         if let Some(resource) = released(node) {
             *lost.entry(resource.shape()).or_default() += step;
+        } else if let Some((lock, _)) = locks(node) {
+            *lost.entry(lock).or_default() -= step;
         }
     }
     if lost.values().all(|count| *count <= 0) {
@@ -110,15 +123,13 @@ fn dropped<'t>(
     let new_calls =
         edited.after().filter_map(Node::callee).filter(|it| !known.contains(&it.shape()));
     let newly_called: HashSet<_> = new_calls.filter_map(Node::object).map(Node::shape).collect();
-    let locks = |it: Node<'t>| {
-        let call = it
-            .of(Kind::Call)
-            .filter(|it| it.name().is_some_and(|name| has_word(name, ACQUIRING)))?;
-        Some((call.argument(0).or(call.receiver())?.bare().shape(), call))
-    };
     let locked: HashMap<_, _> = edited.after().filter_map(locks).collect();
     let exits = |nodes: &mut dyn Iterator<Item = Node<'t>>| {
-        nodes.filter(|it| matches!(it.kind(), Kind::Return | Kind::Goto | Kind::Throw)).count()
+        nodes
+            .filter(|it| {
+                matches!(it.kind(), Kind::Return | Kind::Goto | Kind::Throw | Kind::Continue)
+            })
+            .count()
     };
     let keeps_exits = exits(&mut edited.after()) >= exits(&mut edited.before());
     let found = |release: Node<'t>| {
@@ -160,7 +171,10 @@ fn assigned<'t>(
         writes
             .iter()
             .take(MOST_WRITES)
-            .filter_map(|it| writer(*it)?.value()?.bare().of(Kind::Call))
+            .filter_map(|it| match writer(*it) {
+                Some(source) => source.value()?.bare().of(Kind::Call),
+                None => it.parent()?.passed_to().filter(|call| call.argument(0) == it.parent()),
+            })
             .collect()
     };
     let (old, new) = (sources(change.old, edited.old), sources(change.new, edited.new));

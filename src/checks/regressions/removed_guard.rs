@@ -10,11 +10,12 @@ pub(super) const RULE: Rule = Rule {
     id: "removed-guard",
     summary: "A test is removed while the operation that it protected stays",
     reason: "The old code ruled out a null, an empty list, a missing key, a zero divisor, a bad index \
-        or size, or a failed call before it went on; the new code goes on regardless. Not reported \
+        or size, a wrong type or a failed call before it went on; the new code goes on regardless. Not reported \
         when anything may have taken the test's place: another condition, a `try`, a new source or \
         use of the value, other parameters, the same test elsewhere in the change, or an edit to the \
         field, function or callers that supply the value. Nor when a \
         commit's message calls the test needless.",
+    yields_to: "unchecked-allocation used-before-check null-dereference",
     bad: &[
         Example::new("fetch.go", "package feed\n\nfunc status(resp *Response) int {\n\treturn resp.Code\n}\n")
             .was("package feed\n\nfunc status(resp *Response) int {\n\tif resp == nil {\n\t\treturn 0\n\t}\n\treturn resp.Code\n}\n"),
@@ -31,15 +32,23 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.c", "void f(int i) {\n  a[i] = 1;\n}").was("void f(int i) {\n  if (i < 0) return;\n  a[i] = 1;\n}"),
         Example::new("a.c", "void f(char *p) {\n  p++;\n}").was("void f(char *p) {\n  if (*p != '\\0') p++;\n}"),
         Example::new("a.go", "package a\nfunc f() {\n\tr, _ := g()\n\tr.Do()\n}").was("package a\nfunc f() {\n\tr, err := g()\n\tif err != nil {\n\t\treturn\n\t}\n\tr.Do()\n}"),
+        Example::new("A.java", "class A { void f(Date d) {\n  g(format(d));\n} }").was("class A { void f(Date d) {\n  if (d == null) return;\n  g(format(d));\n} }"),
+        Example::new("A.java", "class A { void f(Object o) {\n  g((B) o);\n} }").was("class A { void f(Object o) {\n  if (o instanceof B) g((B) o);\n} }"),
+        Example::new("a.go", "package a\nfunc f(w W) {\n\tw.(H).Do()\n}").was("package a\nfunc f(w W) {\n\tif h, ok := w.(H); ok {\n\t\th.Do()\n\t}\n}"),
+        Example::new("a.php", "<?php function f($a) {\n  echo $a['b'];\n}").was("<?php function f($a) {\n  if (isset($a['b'])) echo $a['b'];\n}"),
+        Example::new("a.js", "function f(a) {\n  g(a.b.c() || 1);\n}").was("function f(a) {\n  g(a.b?.c() || 1);\n}"),
     ],
     good: &[
         Example::new("fetch.go", "package feed\n\nfunc status(resp *Response) int {\n\tif !answered(resp) {\n\t\treturn 0\n\t}\n\treturn resp.Code\n}\n")
             .was("package feed\n\nfunc status(resp *Response) int {\n\tif resp == nil {\n\t\treturn 0\n\t}\n\treturn resp.Code\n}\n"),
         Example::new("a.py", "def f(a):\n    a = a or B\n    return a.b\n").was("def f(a):\n    if a is None:\n        return 0\n    return a.b\n"),
+        Example::new("a.c", "void f(T *p, int n) {\n  free(p);\n  g(n);\n}").was("void f(T *p, int n) {\n  if (p) free(p);\n  if (n) g(n);\n}"),
         Example::new("a.py", "def f(a):\n    a.sort()\n").was("def f(a):\n    if a:\n        a.sort()\n"),
         Example::new("a.c", "void f(T *p) {\n  p->a = 1;\n  p->b = 1;\n}").was("void f(T *p) {\n  p->a = 1;\n  if (p) p->b = 1;\n}"),
         Example::new("a.js", "function f(a) {\n  a.b();\n}\nfunction g(a) {\n  if (a) f(a);\n}").was("function f(a) {\n  if (a) a.b();\n}\nfunction g(a) {\n  f(a);\n}"),
         Example::new("a.py", "class A:\n    def make(self):\n        self.b = B()\n    def f(self):\n        self.b.c()\n").was("class A:\n    def make(self):\n        self.b = None\n    def f(self):\n        if self.b is not None:\n            self.b.c()\n"),
+        Example::new("a.js", "function f(a) {\n  if (a?.b == null) return;\n  g(a.b);\n}").was("function f(a) {\n  if (a == null || a.b == null) return;\n  g(a.b);\n}"),
+        Example::new("a.py", "def f(a: str):\n    a.split()\n").was("def f(a: str):\n    if a is None:\n        return\n    a.split()\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -49,7 +58,7 @@ const TOPICS: &str = "always never guaranteed cannot simplify simplified check c
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let edited = Edited::all(change);
-    let exposed: Vec<_> = edited
+    let mut exposed: Vec<_> = edited
         .iter()
         .filter(|it| it.keeps_parameters())
         .flat_map(|it| exposed(change, it))
@@ -57,12 +66,14 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     if exposed.is_empty() {
         return Vec::new();
     }
+    exposed.sort_by_key(|(hazard, _)| hazard.danger == Danger::NullArgument);
     let (lines, newly_tested) = (added_lines(change), newly_tested_names(change));
     let suppliers =
         Suppliers::new(change, exposed.iter().flat_map(|(it, test)| [it.operation, *test]));
     let is_replaced = |(hazard, test): &(Hazard<'t>, Node<'t>)| {
         has_moved(change, &lines, *test)
             || suppliers.are_edited(hazard.subject)
+            || hazard.danger == Danger::NullArgument && suppliers.are_edited(hazard.operation)
             || hazard.subject.name().is_some_and(|name| newly_tested.contains(name))
     };
     let mut tests = HashSet::new();
@@ -97,11 +108,12 @@ fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<
         |it: &Hazard| (kind(it), it.operation.children().map(Node::shape).collect::<Vec<_>>());
     let (mut lost, mut open_before, mut doubted) =
         (HashMap::new(), HashMap::<_, usize>::new(), HashSet::new());
-    for hazard in edited
-        .before()
-        .flat_map(|node| hazards(change.old, node))
-        .filter(|it| !is_compilers_job(*it))
-    {
+    // What a callee does with a null is not known, so this counts only where nothing else is going on.
+    let is_plain_removal = edited.gains_nothing();
+    for hazard in edited.before().flat_map(|node| hazards(change.old, node)).filter(|it| {
+        !is_compilers_job(change.old, *it)
+            && (is_plain_removal || it.danger != Danger::NullArgument)
+    }) {
         match hazard.protection(change.old) {
             Some(test)
                 if is_touched(change, Side::Old, test) && !test.statement().is(Kind::Assert) =>
@@ -138,7 +150,10 @@ fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<
                 .subject
                 .descendants()
                 .any(|it| handled.contains(&it.shape()) && it.base() == hazard.subject.base());
-        if is_handled || hazard.protection(change.new).is_some() || has_new_guard() {
+        let is_never_null = hazard.danger == Danger::NullArgument
+            && doubted.contains(&(Danger::Null, hazard.subject.shape()));
+        if is_handled || is_never_null || hazard.protection(change.new).is_some() || has_new_guard()
+        {
             continue;
         }
         match open_before.get_mut(&identity(&hazard)) {
@@ -150,9 +165,22 @@ fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<
 }
 
 /// Where types say what can be null, code that compiles without the test did not need it.
-fn is_compilers_job(hazard: Hazard) -> bool {
-    hazard.danger == Danger::Null
-        && matches!(hazard.subject.language(), Language::Rust | Language::Kotlin)
+fn is_compilers_job<'t>(code: &Analysis<'t>, hazard: Hazard<'t>) -> bool {
+    match hazard.subject.language() {
+        Language::Rust | Language::Kotlin => {
+            matches!(hazard.danger, Danger::Null | Danger::NullArgument)
+        }
+        Language::Python if matches!(hazard.danger, Danger::Null | Danger::NullArgument) => {
+            let parameter = code
+                .binding(hazard.subject)
+                .and_then(|it| it.declaration.parent_as(Kind::Parameter, Role::Target));
+            let allows_none =
+                |it: Node| ["None", "Optional", "Any"].iter().any(|word| it.text().contains(word));
+            parameter.is_some_and(|it| it.child(Role::Type).is_some() && !allows_none(it))
+        }
+        Language::TypeScript => hazard.danger == Danger::NullArgument,
+        _ => false,
+    }
 }
 
 /// A caller or helper may have taken the test over.
@@ -165,11 +193,12 @@ fn newly_tested_names<'t>(change: &Comparison<'_, 't>) -> HashSet<&'t str> {
     let tests = |code: &Analysis<'t>, side| {
         code.tree.nodes().filter(is_test).filter(move |it| change.file.is_changed(side, it.line()))
     };
-    let old: HashSet<_> = tests(change.old, Side::Old)
-        .map(|it| (it.shape(), it.enclosing(Kind::Function).and_then(Node::name)))
-        .collect();
-    let new = tests(change.new, Side::New).filter(|it| {
-        !old.contains(&(it.shape(), it.enclosing(Kind::Function).and_then(Node::name)))
-    });
+    // By its leaves, so that `a?.b` and `a.b` are the same test.
+    let identity = |test: Node<'t>| {
+        let leaves = test.descendants().take(50).filter(|it| it.is_leaf()).map(Node::text);
+        (leaves.collect::<Vec<_>>(), test.op(), test.enclosing(Kind::Function).and_then(Node::name))
+    };
+    let old: HashSet<_> = tests(change.old, Side::Old).map(identity).collect();
+    let new = tests(change.new, Side::New).filter(|it| !old.contains(&identity(*it)));
     new.flat_map(|it| it.descendants().take(50)).filter_map(Node::name).collect()
 }

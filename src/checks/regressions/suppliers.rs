@@ -58,13 +58,22 @@ impl<'a, 't> Suppliers<'a, 't> {
         for part in sources.iter().filter_map(|it| it.value()).chain([value]) {
             let is_shared = |it: &Node<'t>| {
                 it.is(Kind::Word)
+                    || it.is(Kind::Text) && it.parent().is_some_and(|it| it.role() == Role::Key)
                     || it.is(Kind::Name) && code.binding(*it).is_none_or(|it| !it.is_local())
             };
             names.extend(part.descendants().filter(is_shared).take(MOST_NAMES).map(Node::text));
         }
         let parameters = sources.iter().filter(|it| it.is(Kind::Parameter) && value.is(Kind::Name));
         names.extend(parameters.filter_map(|it| it.parent()?.defined_name()));
-        names.into_iter().flat_map(names_on).any(|name| {
+        names.into_iter().any(|name| self.is_edited(name))
+    }
+
+    pub fn are_callers_edited(&self, function: Node<'t>) -> bool {
+        function.defined_name().is_some_and(|name| self.is_edited(name))
+    }
+
+    fn is_edited(&self, name: &str) -> bool {
+        names_on(name).any(|name| {
             self.edited.contains(name)
                 || self.change.history.edits_elsewhere(&self.change.file.path, name)
         })

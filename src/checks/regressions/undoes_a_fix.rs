@@ -4,7 +4,7 @@ use crate::change::Hunk;
 use crate::checks::history::without;
 use crate::checks::prelude::*;
 use crate::checks::words::has_word;
-use crate::checks::{Edit, LineId};
+use crate::checks::{Edit, LineId, names_on};
 use crate::finding::Side;
 
 pub(super) const RULE: Rule = Rule {
@@ -14,7 +14,8 @@ pub(super) const RULE: Rule = Rule {
         a bug. The comment cites that commit. A fix is a small commit on the base side whose subject \
         says so, and most of what it did to the file must be reversed in place. Not reported when a \
         commit of the change announces a revert or cites the fix, when the lines only move, or when \
-        the change also writes new code with the names that the fix used.",
+        the change also writes new code with the names that the fix used, or says that it restructures and \
+        edits those names in other files.",
     bad: &[
         Example::new("pages.py", "def page_count(rows, size):\n    return len(rows) // size\n")
             .was("def page_count(rows, size):\n    return (len(rows) + size - 1) // size\n"),
@@ -30,6 +31,8 @@ pub(super) const RULE: Rule = Rule {
 
 const ANNOUNCING: &str =
     "revert reverts reverted reverting undo undoes rollback backout restore restores";
+const RESTRUCTURING: &str =
+    "move moves refactor refactoring remove removes drop drops replace replaces rework rewrite";
 /// Hunks compared with one edit of a fix; there are more only where a line repeats endlessly.
 const MOST_CANDIDATES: usize = 50;
 
@@ -53,6 +56,7 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
             || message.contains(&fix.subject)
             || references(message).any(|it| references(&fix.subject).any(|own| own == it));
         cites
+            || has_word(message, RESTRUCTURING) && is_edited_elsewhere(change, hunk)
             || has_word(message, ANNOUNCING)
             || ["roll back", "back out"].iter().any(|it| message.to_lowercase().contains(it))
     };
@@ -66,6 +70,13 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
             .code("subject", &fix.subject)
     };
     Vec::from_iter(place.filter(|_| !change.history.messages().iter().any(announces)).map(report))
+}
+
+/// Whether a telling name on the removed lines is on changed lines of other files too.
+fn is_edited_elsewhere(change: &Comparison, hunk: &Hunk) -> bool {
+    let names = hunk.old.clone().flat_map(|line| names_on(change.file.old.line(line)));
+    let is_compound = |name: &&str| crate::checks::words::words(name).len() > 1;
+    names.filter(is_compound).any(|name| change.history.edits_elsewhere(&change.file.path, name))
 }
 
 /// The `12` of each `#12`.

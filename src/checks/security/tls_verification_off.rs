@@ -82,6 +82,10 @@ pub(super) const RULE: Rule = Rule {
             "a.sh",
             "curl -k https://127.0.0.1/health\ncurl -s https://example.com | sort -k 2\necho 'try curl -k'\ncurl -okit.zip $u\n",
         ),
+        Example::new(
+            "a.go",
+            "package a\nfunc f() {\n\tswitch a {\n\tcase \"skip_verify\":\n\t\tt.InsecureSkipVerify = true\n\t}\n}",
+        ),
     ],
     check: Check::Nodes(&[Kind::Pair, Kind::Assign, Kind::Call, Kind::Function, Kind::Text], check),
     ..Rule::DEFAULT
@@ -240,14 +244,14 @@ fn is_chosen(node: Node) -> bool {
             || it.role() == Role::Right && it.parent().is_some_and(|it| it.op().is_logical())
     };
     let is_about_choice = |it: Node| {
-        it.parent()
-            .and_then(|it| it.condition().or(it.value()).or(it.child(Role::Left)))
-            .is_some_and(|test| {
-                test.descendants()
-                    .take(50)
-                    .filter(|it| it.is_leaf())
-                    .any(|it| has_word(it.text(), OPTION_WORDS) || has_word(it.text(), CHOSEN))
-            })
+        let test =
+            it.parent().and_then(|it| it.condition().or(it.value()).or(it.child(Role::Left)));
+        test.into_iter().chain(it.all(Role::Pattern)).any(|test| {
+            test.descendants()
+                .take(50)
+                .filter(|it| it.is_leaf())
+                .any(|it| has_word(it.text(), OPTION_WORDS) || has_word(it.text(), CHOSEN))
+        })
     };
     let is_named_so = |it: Node| {
         it.defined_name()

@@ -33,6 +33,11 @@ pub(super) const RULE: Rule = Rule {
             "function f() { location.replace('/a'); s.replace(/a/g, m => g(m)); a && b(); }",
         ),
         Example::new("a.rb", "def f(a)\n  if a\n    a.strip\n  else\n    a == 1\n  end\nend\n"),
+        Example::new("a.php", "<b><?= trim($a) ?></b>"),
+        Example::new(
+            "a.kt",
+            "fun f() {\n    assertFailsWith<E> {\n        g()\n    }\n    h()\n}\n",
+        ),
     ],
     check: Check::Node(&[Kind::Binary, Kind::Call], check),
     ..Rule::DEFAULT
@@ -45,7 +50,9 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
     let report = || Report::at(node).quote("value", node);
     let report = if node.is(Kind::Binary) {
         let is_overloaded = node.language() == Language::Cpp && node.op() != Op::Equal
-            || node.language() == Language::Ruby && node.text().contains("should");
+            || node.language() == Language::Ruby && node.text().contains("should")
+            // Kotlin's grammar reads `f<T> { }` as two comparisons.
+            || node.language() == Language::Kotlin && node.op() == Op::Greater;
         let computes = node.op().is_comparison()
             || node.op() == Op::Add && node.language() != Language::Kotlin;
         // `export default a + b` is no statement of its own.
@@ -77,7 +84,8 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
             && it.parent().is_some_and(|it| matches!(it.kind(), Kind::Try | Kind::With))
             && it.children().count() <= 2
     }) || node.language() != Language::Python && node.ancestors().any(is_test);
-    (node.is_discarded() && !is_probe).then_some(report)
+    let before = code.tree.text().as_str().get(..node.span().start)?;
+    (node.is_discarded() && !is_probe && !before.trim_end().ends_with("<?=")).then_some(report)
 }
 
 /// Tests of types and of exceptions evaluate expressions for their own sake.

@@ -36,6 +36,7 @@ pub(super) const RULE: Rule = Rule {
             "class A extends B { int f(int a) { return f(a, 1); } int g(int a) { return g(\"\" + a); } }",
         ),
         Example::new("a.py", "class A:\n    def open(self):\n        return open(self.path)\n"),
+        Example::new("A.cs", "class A : I { B Info { get; } IB I.Info { get { return Info; } } }"),
     ],
     check: Check::Node(&[Kind::Function], check),
     ..Rule::DEFAULT
@@ -46,6 +47,14 @@ fn check<'t>(code: &Analysis<'t>, function: Node<'t>) -> Option<Report<'t>> {
     let property =
         function.parent()?.parent().filter(|_| function.grammar() == "accessor_declaration");
     let name = function.defined_name().or(property.and_then(Node::name))?;
+    // Inside C#'s `I.Name`, a plain `Name` is another member.
+    if property
+        .unwrap_or(function)
+        .children()
+        .any(|it| it.grammar() == "explicit_interface_specifier")
+    {
+        return None;
+    }
     let mentions = within(code.mentions(name), body.indices());
     let reenters = |mention: &Node<'t>| {
         let place = mention.place();

@@ -4,6 +4,7 @@ mod compared_by_identity;
 mod constant_condition;
 mod dropped_result;
 mod endless_recursion;
+mod jump_outside_loop;
 mod missing_comma;
 mod operator_precedence;
 mod repeated_condition;
@@ -17,6 +18,7 @@ mod stray_semicolon;
 mod swapped_arguments;
 mod unreachable_code;
 mod unrenamed_copy;
+mod wrong_delegate;
 mod wrong_loop_counter;
 
 use super::Family;
@@ -28,6 +30,7 @@ pub(super) const FAMILY: Family = Family {
         &constant_condition::RULE,
         &dropped_result::RULE,
         &endless_recursion::RULE,
+        &jump_outside_loop::RULE,
         &missing_comma::RULE,
         &operator_precedence::RULE,
         &repeated_condition::RULE,
@@ -41,6 +44,7 @@ pub(super) const FAMILY: Family = Family {
         &swapped_arguments::RULE,
         &unreachable_code::RULE,
         &unrenamed_copy::RULE,
+        &wrong_delegate::RULE,
         &wrong_loop_counter::RULE,
     ],
 };

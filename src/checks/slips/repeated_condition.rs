@@ -1,12 +1,13 @@
 use std::collections::HashMap;
 
+use crate::analysis::caught_types;
 use crate::checks::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
     id: "repeated-condition",
-    summary: "A branch repeats the condition or label of an earlier one",
+    summary: "A branch repeats the condition, label or exception of an earlier one",
     reason: "The earlier branch takes every such case, so the later one never runs.",
-    aliases: "no-dupe-else-if no-duplicate-case ifs_same_cond SC2221 SC2222",
+    aliases: "no-dupe-else-if no-duplicate-case ifs_same_cond B025 SC2221 SC2222",
     bad: &[
         Example::new(
             "state.py",
@@ -16,6 +17,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "if (a && b) f(); else if (a && b && c) g();"),
         Example::new("a.php", "<?php switch ($a) { case 'x': f(); break; case 'x': g(); }"),
         Example::new("a.sh", "case $1 in\n-a|-b) f;;\n-b) g;;\nesac"),
+        Example::new("a.py", "try:\n    f()\nexcept (A, B):\n    g()\nexcept A:\n    h()\n"),
     ],
     good: &[
         Example::new(
@@ -27,8 +29,12 @@ pub(super) const RULE: Rule = Rule {
             "if (a && b) f(); else if (a) g(); else if (next()) h(); else if (next()) i();",
         ),
         Example::new("a.rs", "fn f() { match a { A if b => 1, A => 2, _ => 3 } }"),
+        Example::new(
+            "a.rs",
+            "fn f() { match a { (_, 1) => 1, (1, _) => 2, #[cfg(unix)] B => 3, #[cfg(windows)] B => 4 } }",
+        ),
     ],
-    check: Check::Nodes(&[Kind::If, Kind::Switch], check),
+    check: Check::Nodes(&[Kind::If, Kind::Switch, Kind::Try], check),
     ..Rule::DEFAULT
 };
 
@@ -36,7 +42,11 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Vec<Report<'t>> {
     let report = |(test, earlier): (Node<'t>, Node<'t>)| {
         Report::at(test).or_at(earlier).quote("test", test).line("earlier", earlier)
     };
-    let repeats = if node.is(Kind::If) { in_chain(code, node) } else { in_cases(code, node) };
+    let repeats = match node.kind() {
+        Kind::If => in_chain(code, node),
+        Kind::Try => in_handlers(node),
+        _ => in_cases(code, node),
+    };
     repeats.into_iter().map(report).collect()
 }
 
@@ -63,10 +73,25 @@ fn in_chain<'t>(code: &Analysis<'t>, head: Node<'t>) -> Vec<(Node<'t>, Node<'t>)
     repeats
 }
 
+fn in_handlers(attempt: Node<'_>) -> Vec<(Node<'_>, Node<'_>)> {
+    let (mut caught, mut repeats) = (HashMap::new(), Vec::new());
+    for handler in attempt.all(Role::Catch).filter(|it| it.condition().is_none()) {
+        let types = caught_types(handler);
+        let earlier: Option<Vec<_>> =
+            types.iter().map(|it| caught.get(&it.shape()).copied()).collect();
+        repeats.extend(earlier.and_then(|it| Some((*types.first()?, *it.first()?))));
+        caught.extend(types.into_iter().map(|it| (it.shape(), it)));
+    }
+    repeats
+}
+
 fn in_cases<'t>(code: &Analysis<'t>, switch: Node<'t>) -> Vec<(Node<'t>, Node<'t>)> {
     let mut seen = HashMap::new();
     let cases = switch.all(Role::Case).filter(|it| {
-        it.condition().is_none() && !it.has(Flag::Conditional) && !it.text().ends_with('&')
+        it.condition().is_none()
+            && !it.has(Flag::Conditional)
+            && !it.text().ends_with('&')
+            && !it.text().starts_with("#[cfg")
     });
     // The shell's grammar gives `*"a"` as two patterns.
     let is_whole =
@@ -81,5 +106,7 @@ fn in_cases<'t>(code: &Analysis<'t>, switch: Node<'t>) -> Vec<(Node<'t>, Node<'t
     labels
         .filter_map(|label| Some((label, seen.insert(label.shape(), label)?)))
         .filter(|(label, earlier)| label.parent() != earlier.parent())
+        // A pattern's `_` is no node, so `(_, 1)` has the shape of `(1, _)`.
+        .filter(|(label, earlier)| !label.text().contains('_') || label.text() == earlier.text())
         .collect()
 }

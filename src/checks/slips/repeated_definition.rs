@@ -9,6 +9,7 @@ pub(super) const RULE: Rule = Rule {
     languages: &[Language::Python, Language::JavaScript, Language::Ruby],
     in_tests: true,
     aliases: "F811 E0102 function-redefined no-redef no-dupe-class-members no-redeclare DuplicateMethods",
+    on_moved_code: true,
     bad: &[
         Example::new(
             "test_cart.py",

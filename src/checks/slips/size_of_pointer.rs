@@ -25,6 +25,7 @@ pub(super) const RULE: Rule = Rule {
             "a.c",
             "void f(char *p) { char b[9], *c[2]; memset(b, 0, sizeof(b)); memset(c, 0, sizeof c); memcpy(b, &p, sizeof(p)); }",
         ),
+        Example::new("a.cpp", "void f(const char (&a)[9]) { memcpy(b, a, sizeof a); }"),
     ],
     check: Check::Node(&[Kind::Unary], check),
     ..Rule::DEFAULT
@@ -38,7 +39,7 @@ fn check<'t>(code: &Analysis<'t>, size: Node<'t>) -> Option<Report<'t>> {
     let declared = binding.declaration;
     let is_star = code.tree.text().as_str().get(..declared.span().start)?.trim_end().ends_with('*');
     let is_pointer = if declared.has(Flag::Array) {
-        binding.origin == Origin::Parameter
+        binding.origin == Origin::Parameter && (is_star || !declared.has(Flag::Pointer))
     } else {
         declared.has(Flag::Pointer) && is_star
     };

@@ -1,3 +1,4 @@
+use super::wrong_delegate::forwarded;
 use crate::analysis::within;
 use crate::checks::prelude::*;
 
@@ -5,6 +6,7 @@ pub(super) const RULE: Rule = Rule {
     id: "swapped-arguments",
     summary: "Two arguments are each named as the other's parameter",
     reason: "Each value then ends up in the other's place. Reported for functions of the same file, \
+        for one of the same name to which an overriding method forwards its parameters, \
         and a few of the libraries', such as `memset`, `isinstance` and `explode`. \
         Not reported in a recursive call, beside a call in the \
         usual order, or for symmetric names such as `left` and `right`.",
@@ -15,6 +17,8 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.c", "void f(void) { memset(p, sizeof(*p), 0); }").fixed("void f(void) { memset(p, 0, sizeof(*p)); }"),
         Example::new("a.php", "<?php $a = explode($b, ',');").fixed("<?php $a = explode(',', $b);"),
         Example::new("a.py", "f(isinstance(str, a))").fixed("f(isinstance(a, str))"),
+        Example::new("a.go", "package a\nvar a = strings.HasPrefix(\"ip:\", b)").fixed("var a = strings.HasPrefix(b, \"ip:\")"),
+        Example::new("A.java", "class A { @Override void range(K key, int end, int start) {\nb.range(key, start, end); } }").fixed("b.range(key, end, start); } }"),
     ],
     good: &[
         Example::new("image.py", "def resize(width, height):\n    ...\n\ndef fit(frame):\n    resize(frame.width, frame.height)\n"),
@@ -59,14 +63,31 @@ fn is_literal_searched(call: Node, first: Node, second: Node) -> bool {
     let (text, separator) = match call.language() {
         Language::Php if call.has_path("explode preg_split") => (second, first),
         Language::Python if call.has_path("re.split") => (second, first),
-        Language::Go if call.has_path("strings.Split strings.SplitN strings.HasSuffix strings.TrimPrefix strings.TrimSuffix") => (first, second),
+        Language::Go
+            if call.has_path(
+                "strings.HasPrefix strings.HasSuffix strings.TrimPrefix strings.TrimSuffix",
+            ) =>
+        {
+            // A whole word may be tested for its abbreviation.
+            let is_affix = |it: &str| {
+                it.len() == 1 || it.starts_with(['.', '/']) || it.ends_with([':', '/', '_', '-'])
+            };
+            return first.plain_text().is_some_and(is_affix) && !second.is_literal();
+        }
+        Language::Go if call.has_path("strings.Split strings.SplitN") => (first, second),
         _ => return false,
     };
     text.plain_text().is_some_and(|it| it.len() == 1) && !separator.is_literal()
 }
 
 fn crossed<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
-    let function = code.called(call).filter(|it| !it.contains(call))?;
+    let namesake = || {
+        let caller = call
+            .enclosing(Kind::Function)
+            .filter(|it| it.name() == call.name() && it.has(Flag::Override))?;
+        (forwarded(code, caller)? == call).then_some(caller)
+    };
+    let function = code.called(call).filter(|it| !it.contains(call)).or_else(namesake)?;
     let parameters: Vec<_> = code.parameters_of(function).into_iter().map(plain_name).collect();
     let arguments: Vec<_> = call
         .arguments()

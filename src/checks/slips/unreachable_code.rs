@@ -19,6 +19,7 @@ pub(super) const RULE: Rule = Rule {
     ],
     in_tests: true,
     aliases: "no-unreachable W0101 unreachable SC2317 UnreachableCode",
+    on_moved_code: true,
     bad: &[
         Example::new(
             "report.py",
@@ -89,6 +90,8 @@ fn check<'t>(_: &Analysis<'t>, exit: Node<'t>) -> Option<Report<'t>> {
             || !exit.is(Kind::Return))
         || next.is(Kind::Call) && next.is_named("panic abort exit")
         || next.role() != Role::Part
+        // The parser has lost track of where the block ends.
+        || next.is(Kind::Error) || next.is_named("fi done esac") || next.text().starts_with('}')
         || next.is_literal()
         || next
             .descendants()

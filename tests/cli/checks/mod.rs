@@ -44,6 +44,14 @@ fn a_fault_caused_by_a_removal_stands_on_the_removed_line() {
 }
 
 #[test]
+fn one_removal_gets_one_comment() {
+    let before = "void f(void) {\n  T *p = malloc(9);\n  if (!p) return;\n  p->a = 1;\n}\n";
+    let after = before.replace("  if (!p) return;\n", "");
+    let report = review(&[("a.c", before)], &[("a.c", &after)]);
+    assert_eq!(places(&report), ["a.c:-3 unchecked-allocation"]);
+}
+
+#[test]
 fn a_suppression_counts_only_for_the_rule_that_it_names() {
     let python = "def a(x=[]): ...  # noqa\ndef b(x=[]): ...  # noqa: E501\ndef c(x=[]): ...  # nosec\n\
         def d(x=[]): ...  # proofmark: ignore mutable-default\n\

@@ -1,0 +1,172 @@
+use super::edited::Edited;
+use super::replaced::judge_replacements;
+use crate::analysis::{is_self, within, writer};
+use crate::checks::prelude::*;
+use crate::checks::words::has_word;
+
+pub(super) const RULE: Rule = Rule {
+    id: "removed-step",
+    summary: "A step that the code around it relies on is left out",
+    reason: "A case loses its `break` and runs into the next; a constructor or clean-up method no longer \
+        calls its base class's; a field or variable that is still read loses its first value; a freed \
+        pointer in a structure is no longer cleared. Not reported when the function gains anything else, \
+        or when the change also works on that name elsewhere.",
+    yields_to: "used-before-assignment undefined-name",
+    bad: &[
+        Example::new("keys.c", "void press(int key) {\n    switch (key) {\n    case UP:\n        move(-1);\n    case DOWN:\n        move(1);\n    }\n}\n")
+            .was("void press(int key) {\n    switch (key) {\n    case UP:\n        move(-1);\n        break;\n    case DOWN:\n        move(1);\n    }\n}\n"),
+        Example::new("A.java", "class A extends B { void close() {\n  g();\n} }").was("class A extends B { void close() {\n  g();\n  super.close();\n} }"),
+        Example::new("a.py", "class A:\n    def __init__(self):\n        self.a = 1\n    def f(self):\n        return self.b\n").was("class A:\n    def __init__(self):\n        self.a = 1\n        self.b = None\n    def f(self):\n        return self.b\n"),
+        Example::new("a.c", "void f(T *t) {\n  free(t->s);\n}").was("void f(T *t) {\n  free(t->s);\n  t->s = NULL;\n}"),
+        Example::new("a.c", "int f(void) {\n  int n;\n  if (g()) n = 1;\n  return n;\n}").was("int f(void) {\n  int n = 0;\n  if (g()) n = 1;\n  return n;\n}"),
+        Example::new("A.java", "class A {\n  List<B> all;\n  int f() { return all.size(); }\n}").was("class A {\n  List<B> all = List.of();\n  int f() { return all.size(); }\n}"),
+    ],
+    good: &[
+        Example::new("keys.c", "void press(int key) {\n    switch (key) {\n    case UP:\n        move(-1);\n    }\n}\n")
+            .was("void press(int key) {\n    switch (key) {\n    case UP:\n        move(-1);\n        break;\n    }\n}\n"),
+        Example::new("a.c", "int f(void) {\n  int n;\n  n = g();\n  return n;\n}").was("int f(void) {\n  int n = 0;\n  n = g();\n  return n;\n}"),
+        Example::new("a.c", "void f(T *t) {\n  free(t->s);\n  free(t);\n}").was("void f(T *t) {\n  free(t->s);\n  t->s = NULL;\n  free(t);\n}"),
+    ],
+    check: Check::Change(check),
+    ..Rule::DEFAULT
+};
+
+const TOPICS: &str = "fall fallthrough super base init initialize initialise initialization initializer cleanup simplify";
+const LIFECYCLE: &str = "init initialize construct dispose close destroy teardown";
+const MOST_MENTIONS: usize = 64;
+
+fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
+    let judge = |edited: &Edited<'t>, old: Node<'t>, new: Node<'t>| {
+        let found = match old.kind() {
+            Kind::Declare => uninitialized(change.new, old, new),
+            Kind::Block => {
+                let step = only_removal(old, new)?;
+                let variant = match step.kind() {
+                    Kind::Break => falls_through(change.new, step, new).then_some("break"),
+                    Kind::Call => is_base_call(step).then_some("base"),
+                    Kind::Assign if leaves_dangling(step) => Some("dangling"),
+                    Kind::Assign => is_still_read(change, step).then_some("unset"),
+                    _ => None,
+                };
+                let subject = step.target().unwrap_or(step);
+                Some((subject, Report::at(step).variant(variant?).quote("name", subject)))
+            }
+            _ => None,
+        };
+        found.filter(|_| edited.gains_nothing())
+    };
+    judge_replacements(change, TOPICS, judge)
+}
+
+/// The one statement by which the blocks differ.
+fn only_removal<'t>(old: Node<'t>, new: Node<'t>) -> Option<Node<'t>> {
+    let same =
+        old.children().zip(new.children()).take_while(|(old, new)| old.same_as(*new)).count();
+    let step = old.children().nth(same).filter(|_| new.is(Kind::Block))?;
+    step.later_siblings()
+        .map(Node::shape)
+        .eq(new.children().skip(same).map(Node::shape))
+        .then_some(step)
+}
+
+fn falls_through<'t>(code: &Analysis<'t>, jump: Node<'t>, body: Node<'t>) -> bool {
+    let next = body
+        .parent_as(Kind::Case, Role::Body)
+        .and_then(|it| it.next_sibling()?.body()?.children().next());
+    let is_noted = |next: Node| code.tree.has_comment_in(body.span().end..next.span().start);
+    code.tree.traits().cases_fall_through
+        && jump.next_sibling().is_none()
+        && !body.is_leaf()
+        && !code.always_exits(body)
+        && next.is_some_and(|it| !it.is(Kind::Break) && !is_noted(it))
+}
+
+fn is_base_call(call: Node) -> bool {
+    let own = call.enclosing(Kind::Function).and_then(Node::name);
+    own == call.name()
+        && own.is_some_and(|it| has_word(it, LIFECYCLE))
+        && call.receiver().is_some_and(|it| is_listed(it.base().text(), "super parent"))
+}
+
+/// Whether it clears a field that was just freed, in a structure that lives on.
+fn leaves_dangling(step: Node) -> bool {
+    let frees = |statement: Node, place: Node| {
+        let is_free = statement.name().is_some_and(|it| has_word(it, "free fclose"));
+        let freed = if is_free {
+            statement.argument(0)
+        } else {
+            statement.value().filter(|_| statement.grammar() == "delete_expression")
+        };
+        freed.is_some_and(|it| it.same_as(place))
+    };
+    let is_last_use = step
+        .enclosing(Kind::Function)
+        .and_then(Node::name)
+        .is_some_and(|it| it.starts_with('~') || has_word(it, "free destroy delete"));
+    let field = step
+        .target()
+        .filter(|it| it.is(Kind::Member) && step.value().is_some_and(|it| it.is(Kind::Null)));
+    let is_replaced = |it: Node, field: Node| {
+        frees(it, field.base()) || it.target().is_some_and(|it| it.same_as(field))
+    };
+    !is_last_use
+        && field.is_some_and(|field| {
+            step.previous_sibling().is_some_and(|it| frees(it, field))
+                && !step.later_siblings().any(|it| is_replaced(it, field))
+        })
+}
+
+/// Whether it is a Python constructor's only assignment to a field that the class still reads.
+fn is_still_read(change: &Comparison, step: Node) -> bool {
+    let constructor = step.enclosing(Kind::Function).filter(|it| it.is_named("__init__"));
+    let is_plain = constructor
+        .and_then(|it| it.enclosing(Kind::Class))
+        .is_some_and(|it| it.child(Role::Base).is_none());
+    let Some(field) = step.target().filter(|it| is_plain && it.object().is_some_and(is_self))
+    else {
+        return false;
+    };
+    let mentions = change.new.mentions(field.name().unwrap_or_default());
+    let is_set = |it: &Node| {
+        writer(it.place()).is_some()
+            && (it.is(Kind::Name)
+                || it.enclosing(Kind::Function).is_some_and(|it| it.is_named("__init__")))
+    };
+    mentions.len() <= MOST_MENTIONS
+        && !mentions.iter().any(is_set)
+        && mentions.iter().any(|it| it.place().same_as(field) && writer(it.place()).is_none())
+}
+
+fn uninitialized<'t>(
+    code: &Analysis<'t>,
+    old: Node<'t>,
+    new: Node<'t>,
+) -> Option<(Node<'t>, Report<'t>)> {
+    let first = old
+        .value()
+        .filter(|_| new.is(Kind::Declare) && new.value().is_none() && old.name() == new.name())?;
+    let name = new.target()?;
+    let binding = code.binding(name).filter(|it| !it.reads.is_empty())?;
+    let is_exposed = match new.language() {
+        Language::C | Language::Cpp => {
+            let is_assigned = |read: &Node<'t>| {
+                let earlier = within(&binding.writes, 0..read.index()).iter().take(MOST_MENTIONS);
+                earlier.filter_map(|it| writer(*it)).any(|it| code.dominates(it, *read))
+            };
+            let is_lent = binding
+                .reads
+                .iter()
+                .any(|it| it.parent().is_some_and(|it| it.op() == Op::AddressOf));
+            first.is_literal()
+                && binding.is_local()
+                && !new.has(Flag::Static)
+                && !is_lent
+                && !binding.reads.iter().take(MOST_MENTIONS).all(is_assigned)
+        }
+        Language::Java | Language::CSharp => {
+            first.is(Kind::Call) && !binding.is_local() && !new.has(Flag::Constant)
+        }
+        _ => false,
+    };
+    is_exposed.then(|| (name, Report::at(new).variant("unset").quote("name", name)))
+}
