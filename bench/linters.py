@@ -79,7 +79,7 @@ def copy_sources(args: argparse.Namespace, folder: Path) -> dict[str, str]:
     origins: dict[str, str] = {}
     for project in args.projects:
         name, _, part = project.partition(":")
-        command = ["git", "-C", corpus.clone(args, name), "archive", f"HEAD:{part}"]
+        command = ["git", "-C", str(corpus.clone(args, name)), "archive", f"HEAD:{part}"]
         with tarfile.open(fileobj=io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout)) as tar:
             for member in tar:
                 path = Path(member.name)
