@@ -8,6 +8,7 @@ pub mod change;
 pub mod checks;
 pub mod cli;
 pub mod config;
+mod cores;
 pub mod deps;
 pub mod finding;
 pub mod forge;

@@ -74,7 +74,7 @@ impl Snapshot {
         let by_path: HashMap<&str, &Version> =
             all.iter().map(|file| (file.path.as_str(), file)).collect();
         let reader = RefCell::new(Reader {
-            objects: repo.objects(),
+            repo,
             room: LARGEST_TOTAL,
             results: HashMap::new(),
         });
@@ -83,7 +83,7 @@ impl Snapshot {
             reader.borrow_mut().text(file)
         };
         let mut inventory = Inventory::new(wanted.iter().map(|file| file.path.as_str()), &read);
-        let Reader { mut objects, results, .. } = reader.into_inner();
+        let Reader { results, .. } = reader.into_inner();
         let (mut contents, mut problems) = (HashMap::<_, Vec<u8>>::new(), HashMap::new());
         for (path, result) in results {
             match result? {
@@ -97,13 +97,13 @@ impl Snapshot {
         inventory.files.extend(passed_over);
 
         let (before, _) = choose(&committed, excluded);
-        let mut is_unchanged = |(old, new): (&&Version, &&Version)| {
-            let is_same = |content: &Vec<u8>| matches!(objects.version(old, deps::LARGEST_FILE), Ok(Content::Whole(old)) if old == *content);
+        let is_unchanged = |(old, new): (&&Version, &&Version)| {
+            let is_same = |content: &Vec<u8>| matches!(repo.version(old, deps::LARGEST_FILE), Ok(Content::Whole(old)) if old == *content);
             old.path == new.path
                 && (old.id == new.id || contents.get(&new.path).is_none_or(is_same))
         };
         let uncommitted =
-            before.len() != wanted.len() || !before.iter().zip(&wanted).all(&mut is_unchanged);
+            before.len() != wanted.len() || !before.iter().zip(&wanted).all(is_unchanged);
         Ok(Self {
             subject: Subject { name: name.to_owned(), commit, uncommitted },
             inventory,
@@ -151,7 +151,7 @@ fn choose<'a>(
 }
 
 struct Reader<'a> {
-    objects: crate::git::Objects<'a>,
+    repo: &'a Repo,
     room: u64,
     /// A fault of Git's ends the audit. A problem with one file does not.
     results: HashMap<String, Result<Result<Vec<u8>, Message>>>,
@@ -169,7 +169,7 @@ impl Reader<'_> {
         if matches!(file.kind, EntryKind::Symlink | EntryKind::Submodule) {
             return Ok(Err(Message::new("audit.file.link")));
         }
-        Ok(match self.objects.version(file, deps::LARGEST_FILE.min(self.room))? {
+        Ok(match self.repo.version(file, deps::LARGEST_FILE.min(self.room))? {
             Content::Whole(content) => {
                 self.room = self.room.saturating_sub(content.len() as u64);
                 Ok(content)

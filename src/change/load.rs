@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::attributes::{Attributes, Marks};
 use super::{ChangeKind, FileChange, Skip, Text, names, skip};
 use crate::finding::Digest;
-use crate::git::{Content, Delta, EntryKind, Objects, Repo, Version};
+use crate::git::{Content, Delta, EntryKind, Repo, Version};
 
 const MOST_FILES: usize = 20_000;
 const LARGEST_FILE: u64 = 16 << 20;
@@ -84,8 +84,7 @@ fn entries(repo: &Repo, base: Option<&str>, deltas: &[Delta]) -> Result<Vec<Entr
         count <= MOST_FILES,
         "the change has {count} files and the limit is {MOST_FILES}; review it in parts"
     );
-    let mut loader =
-        Loader { objects: repo.objects(), base, attributes: HashMap::new(), room: LARGEST_CHANGE };
+    let mut loader = Loader { repo, base, attributes: HashMap::new(), room: LARGEST_CHANGE };
     let mut entries: Vec<Entry> =
         deltas.iter().filter_map(|delta| loader.entry(delta).transpose()).collect::<Result<_>>()?;
     entries.sort_by(|a, b| a.file.path.cmp(&b.file.path));
@@ -93,7 +92,7 @@ fn entries(repo: &Repo, base: Option<&str>, deltas: &[Delta]) -> Result<Vec<Entr
 }
 
 struct Loader<'a> {
-    objects: Objects<'a>,
+    repo: &'a Repo,
     base: Option<&'a str>,
     /// By folder, which is empty or ends in a slash.
     attributes: HashMap<String, Attributes>,
@@ -158,16 +157,12 @@ impl Loader<'_> {
         let (bytes, too_large) = match version.kind {
             EntryKind::Symlink => return Ok(Err(Skip::Symlink)),
             EntryKind::Submodule => return Ok(Err(Skip::Submodule)),
-            EntryKind::File | EntryKind::Executable => {
-                match self.objects.version(version, limit)? {
-                    Content::Whole(bytes) => (bytes, None),
-                    Content::Beginning(bytes) if limit == LARGEST_FILE => {
-                        (bytes, Some(Skip::TooLarge))
-                    }
-                    Content::Beginning(bytes) => (bytes, Some(Skip::ChangeTooLarge)),
-                    Content::Missing => return Ok(Err(Skip::Missing)),
-                }
-            }
+            EntryKind::File | EntryKind::Executable => match self.repo.version(version, limit)? {
+                Content::Whole(bytes) => (bytes, None),
+                Content::Beginning(bytes) if limit == LARGEST_FILE => (bytes, Some(Skip::TooLarge)),
+                Content::Beginning(bytes) => (bytes, Some(Skip::ChangeTooLarge)),
+                Content::Missing => return Ok(Err(Skip::Missing)),
+            },
         };
         let text = Text::decode(&bytes);
         if let Some(skip) = is_binary(&text).then_some(Skip::Binary).or(too_large) {
@@ -185,11 +180,7 @@ impl Loader<'_> {
             let attributes = match self.attributes.entry(folder.to_owned()) {
                 Occupied(known) => known.into_mut(),
                 Vacant(slot) => slot.insert(
-                    match self.objects.file(
-                        base,
-                        &format!("{folder}.gitattributes"),
-                        LARGEST_FILE,
-                    )? {
+                    match self.repo.file(base, &format!("{folder}.gitattributes"), LARGEST_FILE)? {
                         Content::Whole(bytes) => Attributes::parse(Text::decode(&bytes).as_str()),
                         Content::Beginning(_) | Content::Missing => Attributes::default(),
                     },

@@ -1,16 +1,18 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 /// One version of a file, with no byte-order mark and `\n` for every line end. Lines count from 1.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Text {
-    text: String,
-    line_starts: Vec<usize>,
+    text: Arc<str>,
+    line_starts: Arc<[usize]>,
 }
 
 impl Text {
     pub fn new(text: &str) -> Self {
-        let text = text.replace("\r\n", "\n");
-        let after_breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+        let text: Arc<str> =
+            if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() };
+        let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
         let line_starts =
             std::iter::once(0).chain(after_breaks).filter(|&at| at < text.len()).collect();
         Self { text, line_starts }
@@ -48,7 +50,7 @@ impl Text {
 
     /// The whole text with one line exchanged.
     pub fn with_line(&self, number: u32, line: &str) -> Self {
-        let mut text = self.text.clone();
+        let mut text = self.text.to_string();
         text.replace_range(self.line_range(number), line);
         Self::new(&text)
     }

@@ -7,6 +7,7 @@ use url::Url;
 
 use super::Repo;
 use super::command::{attempt, complaint, configure, inherit, run};
+use super::objects::Readers;
 
 /// Proxy variables are not among these: a proxy would see the token and the code.
 const TRUST_VARIABLES: &[&str] = &["SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"];
@@ -42,7 +43,9 @@ pub struct Mirror {
 impl Mirror {
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
         let dir = std::path::absolute(dir)?;
-        let mirror = Self { repo: Repo { git_dir: dir.clone(), dir, has_work_tree: false } };
+        let readers = Readers::default();
+        let mirror =
+            Self { repo: Repo { git_dir: dir.clone(), dir, has_work_tree: false, readers } };
         if !["HEAD", "objects", "refs"].iter().all(|name| mirror.repo.dir.join(name).exists()) {
             mirror.clear()?;
         }
@@ -55,6 +58,8 @@ impl Mirror {
 
     /// Leaves an empty repository.
     pub fn clear(&self) -> Result<()> {
+        // They would go on reading the packs that are deleted here.
+        self.repo.readers.idle().clear();
         let dir = &self.repo.dir;
         let removed = std::fs::remove_dir_all(dir)
             .or_else(|error| (error.kind() == ErrorKind::NotFound).then_some(()).ok_or(error));

@@ -11,5 +11,5 @@ mod tree;
 pub use diff::{Delta, EntryKind, Version};
 pub use log::{Commit, FixCommit};
 pub use mirror::{Mirror, Remote};
-pub use objects::{Content, Objects};
+pub use objects::Content;
 pub use repo::Repo;

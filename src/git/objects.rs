@@ -1,13 +1,17 @@
+//! The content of files, through Git processes that are kept for the next question.
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::command::NOT_INSTALLED;
 use super::{Repo, Version};
 
 /// As much as Git looks at to tell text from binary.
 const BEGINNING: u64 = 8000;
+const USUAL_COMMIT: u64 = 1 << 20;
 
 #[derive(Debug)]
 pub enum Content {
@@ -34,26 +38,30 @@ impl Content {
     }
 }
 
-/// Reads many files through one Git process.
-pub struct Objects<'a> {
-    repo: &'a Repo,
-    batch: Option<Batch>,
+/// The processes that no thread is asking now.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Readers(Arc<Mutex<Vec<Batch>>>);
+
+impl Readers {
+    pub fn idle(&self) -> MutexGuard<'_, Vec<Batch>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
-struct Batch {
+#[derive(Debug)]
+pub(super) struct Batch {
     child: Child,
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
 }
 
-impl Repo {
-    pub fn objects(&self) -> Objects<'_> {
-        Objects { repo: self, batch: None }
-    }
+struct Object {
+    id: String,
+    content: Content,
 }
 
-impl Objects<'_> {
-    pub fn version(&mut self, version: &Version, limit: u64) -> Result<Content> {
+impl Repo {
+    pub fn version(&self, version: &Version, limit: u64) -> Result<Content> {
         // A sparse checkout has files that are not on disk.
         let Some(path) = version.on_disk.as_ref().filter(|path| path.exists()) else {
             return self.blob(&version.id, limit);
@@ -67,33 +75,46 @@ impl Objects<'_> {
     }
 
     /// The file at `path` in a commit.
-    pub fn file(&mut self, commit: &str, path: &str, limit: u64) -> Result<Content> {
-        // Requests are lines.
-        if path.contains('\n') {
-            Ok(Content::Missing)
-        } else {
-            self.blob(&format!("{commit}:{path}"), limit)
-        }
+    pub fn file(&self, commit: &str, path: &str, limit: u64) -> Result<Content> {
+        self.blob(&format!("{commit}:{path}"), limit)
     }
 
     /// By its id, or by any other name that Git knows.
-    pub fn blob(&mut self, name: &str, limit: u64) -> Result<Content> {
-        let mut batch = self.batch.take().map_or_else(|| Batch::start(self.repo), Ok)?;
-        let content = batch
-            .read(name, limit)
+    pub fn blob(&self, name: &str, limit: u64) -> Result<Content> {
+        let object = self
+            .object(self.reader()?, name, limit)
             .with_context(|| format!("cannot read {name:?} from Git; run `git fsck`"))?;
+        Ok(object.map_or(Content::Missing, |object| object.content))
+    }
+
+    pub fn find_commit(&self, revision: &str) -> Result<Option<String>> {
+        let commit = self.object(self.reader()?, &format!("{revision}^{{commit}}"), USUAL_COMMIT);
+        // Some revisions that name nothing, such as a missing upstream, make Git end.
+        Ok(commit.ok().flatten().map(|commit| commit.id))
+    }
+
+    fn reader(&self) -> Result<Batch> {
+        let idle = self.readers.idle().pop();
+        idle.map_or_else(|| Batch::start(self), Ok)
+    }
+
+    fn object(&self, mut reader: Batch, name: &str, limit: u64) -> Result<Option<Object>> {
+        let object = reader.read(name, limit)?;
         // Starting again is cheaper than reading past a huge file.
-        if !matches!(content, Content::Beginning(_)) {
-            self.batch = Some(batch);
+        if !matches!(object, Some(Object { content: Content::Beginning(_), .. })) {
+            self.readers.idle().push(reader);
         }
-        Ok(content)
+        Ok(object)
     }
 }
 
 impl Batch {
     fn start(repo: &Repo) -> Result<Self> {
         let mut command = repo.git();
-        command.args(["cat-file", "--batch=%(objectsize)"]);
+        // By default a process that lives long holds on to 96 MiB.
+        command.args(["-c", "core.deltaBaseCacheLimit=24m", "-c", "core.packedGitLimit=64m"]);
+        command.args(["-c", "core.packedGitWindowSize=16m"]);
+        command.args(["cat-file", "--batch=%(objectname) %(objectsize)"]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().context(NOT_INSTALLED)?;
         let (requests, replies) =
@@ -101,19 +122,25 @@ impl Batch {
         Ok(Self { child, requests, replies: BufReader::new(replies) })
     }
 
-    fn read(&mut self, name: &str, limit: u64) -> Result<Content> {
+    fn read(&mut self, name: &str, limit: u64) -> Result<Option<Object>> {
+        // Requests are lines.
+        if name.contains(['\n', '\0']) {
+            return Ok(None);
+        }
         self.requests.write_all(format!("{name}\n").as_bytes())?;
         let mut header = String::new();
         self.replies.read_line(&mut header)?;
-        if header.ends_with(" missing\n") {
-            return Ok(Content::Missing);
-        }
-        let size = header.trim_end().parse().ok().context("git stopped answering")?;
+        ensure!(header.ends_with('\n'), "git stopped answering");
+        // In place of the size there may be a word, such as `missing` or `ambiguous`.
+        let fields = header.trim_end().rsplit_once(' ');
+        let Some((id, Ok(size))) = fields.map(|(id, size)| (id.to_owned(), size.parse())) else {
+            return Ok(None);
+        };
         let content = Content::read(&mut self.replies, size, limit)?;
         if matches!(content, Content::Whole(_)) {
             self.replies.read_exact(&mut [0])?;
         }
-        Ok(content)
+        Ok(Some(Object { id, content }))
     }
 }
 

@@ -6,6 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 use super::command::{self, attempt, complaint, look_up, run};
+use super::objects::Readers;
 
 const USUAL_DEFAULT_BRANCHES: &[&str] = &["main", "master", "trunk", "develop"];
 
@@ -16,6 +17,7 @@ pub struct Repo {
     pub(super) dir: PathBuf,
     pub(super) git_dir: PathBuf,
     pub(super) has_work_tree: bool,
+    pub(super) readers: Readers,
 }
 
 impl Repo {
@@ -37,7 +39,7 @@ impl Repo {
         let mut answers = output.stdout.split(|&byte| byte == b'\n').map(OsStr::from_bytes);
         let mut next = || answers.next().unwrap_or_default();
         let (git_dir, has_work_tree, way_up) = (next().into(), next() == "true", next());
-        Ok(Self { dir: dir.join(way_up), git_dir, has_work_tree })
+        Ok(Self { dir: dir.join(way_up), git_dir, has_work_tree, readers: Readers::default() })
     }
 
     /// The top of the work tree, or the bare repository.
@@ -56,21 +58,6 @@ impl Repo {
             git.env("GIT_DIR", &self.git_dir);
         }
         git
-    }
-
-    pub fn find_commit(&self, revision: &str) -> Result<Option<String>> {
-        let commit = format!("{revision}^{{commit}}");
-        let output = attempt(self.git().args([
-            "rev-parse",
-            "--quiet",
-            "--verify",
-            "--end-of-options",
-            &commit,
-        ]))?;
-        Ok(output
-            .status
-            .success()
-            .then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned()))
     }
 
     /// The id of the commit that `revision` names.

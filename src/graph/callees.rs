@@ -18,7 +18,7 @@ type ByLine = BTreeMap<u32, Vec<String>>;
 pub fn callees(
     change: &Change,
     trees: Trees<'_>,
-    around: Surroundings<'_>,
+    around: &Surroundings<'_>,
 ) -> BTreeMap<String, ByLine> {
     let found = compare(change, trees, around, |sides| {
         let resolver = Resolver::new(&sides.after);

@@ -13,7 +13,7 @@ use super::store::Store;
 use crate::change::{self, Text};
 use crate::config::policy::Globs;
 use crate::finding::Digest;
-use crate::git::{EntryKind, Objects, Repo, Version};
+use crate::git::{EntryKind, Repo, Version};
 use crate::syntax::Language;
 
 #[derive(Clone)]
@@ -93,9 +93,9 @@ impl File {
         !matches!(self.origin, Origin::Unread(_))
     }
 
-    pub fn text(&self, objects: &mut Objects<'_>) -> Result<Result<Text, Outcome>> {
+    pub fn text(&self, repo: &Repo) -> Result<Result<Text, Outcome>> {
         Ok(match &self.origin {
-            Origin::Blob(id) => blob::readable(&objects.blob(id, LARGEST_FILE)?),
+            Origin::Blob(id) => blob::readable(&repo.blob(id, LARGEST_FILE)?),
             Origin::Edited(text) => Ok(blob::masked(Text::clone(text))),
             Origin::Unread(why) => Err(*why),
         })
@@ -112,7 +112,7 @@ impl Files {
     }
 
     fn new(repo: &Repo, versions: Vec<Version>, deny: &Globs) -> Result<Self> {
-        let (mut files, mut languages, mut objects) = (Vec::new(), HashMap::new(), repo.objects());
+        let (mut files, mut languages) = (Vec::new(), HashMap::new());
         for version in &versions {
             let path = version.path.as_str();
             let language =
@@ -125,7 +125,7 @@ impl Files {
                 None if version.id.bytes().any(|digit| digit != b'0') => {
                     file(Origin::Blob(version.id.clone()))
                 }
-                None => match blob::readable(&objects.version(version, LARGEST_FILE)?) {
+                None => match blob::readable(&repo.version(version, LARGEST_FILE)?) {
                     Ok(text) => File::edited(path, text, deny),
                     Err(why) => file(Origin::Unread(why)),
                 },

@@ -1,13 +1,12 @@
 //! The whole index of one repository, brought up to date.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::num::NonZero;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::blob::{Outcome, Record};
@@ -15,13 +14,11 @@ use super::files::{File, Files, Origin};
 use super::store::{Row, Store, is_damage};
 use super::view::{Blobs, View};
 use crate::config::policy::{Access, Globs, Policy, PolicyFile};
+use crate::cores::CORES;
 use crate::git::Repo;
 
 /// For another process that is indexing the same repository.
 const PATIENCE: Duration = Duration::from_secs(30);
-const MOST_THREADS: usize = 8;
-/// As much as the main thread has, for trees at the limit on depth.
-const STACK: usize = 8 << 20;
 /// Bytes of facts in one transaction.
 const BATCH: usize = 4 << 20;
 
@@ -130,28 +127,16 @@ impl Index {
     }
 
     fn read_all(&self, files: &[(&str, &File)]) -> Result<()> {
-        let threads = std::thread::available_parallelism()
-            .map_or(1, NonZero::get)
-            .min(MOST_THREADS)
-            .min(files.len());
-        let (next, repo) = (&AtomicUsize::new(0), &self.repo);
-        std::thread::scope(|scope| {
+        let repo = &self.repo;
+        CORES.in_place_scope(|scope| {
             let (sender, records) = mpsc::sync_channel(256);
-            for _ in 0..threads {
-                let sender = sender.clone();
-                std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || {
-                    let mut objects = repo.objects();
-                    while let Some((path, file)) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
-                        let record = file
-                            .text(&mut objects)
-                            .map(|text| Record::searchable(&file.key, path, text));
-                        if sender.send(record).is_err() {
-                            break;
-                        }
-                    }
-                })?;
-            }
-            drop(sender);
+            scope.spawn(move |_| {
+                // Sending fails only when the store has, and that error is given below.
+                let _ = files.par_iter().try_for_each_with(sender, |sender, (path, file)| {
+                    let record = file.text(repo).map(|it| Record::searchable(&file.key, path, it));
+                    sender.send(record).map_err(drop)
+                });
+            });
             let (mut batch, mut size) = (Vec::new(), 0);
             for record in records {
                 let record: Record = record?;

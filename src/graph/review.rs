@@ -21,7 +21,7 @@ pub struct Seen {
 pub fn review(
     change: &Change,
     trees: Trees<'_>,
-    around: Surroundings<'_>,
+    around: &Surroundings<'_>,
     siblings: Siblings<'_>,
     is_enabled: &dyn Fn(&str) -> bool,
 ) -> Seen {

@@ -46,6 +46,8 @@ const SCHEMA: &str = "
 pub struct Store {
     db: Connection,
     path: Option<PathBuf>,
+    /// This process made it.
+    pub is_new: bool,
 }
 
 pub struct Row {
@@ -98,12 +100,13 @@ impl Store {
 
     fn prepare(db: Connection, path: Option<PathBuf>) -> Result<Self> {
         db.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_size_limit = 4000000;")?;
-        if db.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0))? == 0 {
+        let is_new = db.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0))? == 0;
+        if is_new {
             db.execute_batch(&format!(
                 "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {SCHEMA} COMMIT;"
             ))?;
         }
-        Ok(Self { db, path })
+        Ok(Self { db, path, is_new })
     }
 
     /// Throws the file away, so that the next to open it starts afresh.

@@ -12,16 +12,16 @@ use anyhow::Result;
 
 use super::blob::{Outcome, Reading, Record};
 use super::facts::{Definition, Facts};
-use super::files::{File, Files};
+use super::files::{File, Files, Origin};
 use super::store::Store;
-use super::words::mentions;
+use super::words::before_mentions;
 use crate::change::Text;
-use crate::git::{Objects, Repo};
+use crate::git::Repo;
 use crate::syntax::Language;
 
 /// About a second of each, in bytes.
 const READING_BUDGET: usize = 48 << 20;
-const PARSING_BUDGET: usize = 4 << 20;
+pub const PARSING_BUDGET: usize = 4 << 20;
 const SEARCHING_BUDGET: usize = 2 << 30;
 /// Asking Git for a file costs as much as reading this many bytes.
 const COST_OF_A_FILE: usize = 4 << 10;
@@ -90,10 +90,12 @@ fn family(language: Option<Language>) -> Option<Language> {
 /// The blobs of one repository, for all the states that are looked at.
 pub struct Blobs<'a> {
     store: &'a Store,
-    objects: RefCell<Objects<'a>>,
+    repo: &'a Repo,
     facts: RefCell<HashMap<String, Rc<Facts>>>,
     texts: RefCell<HashMap<String, Result<Rc<Text>, Outcome>>>,
     parsed: RefCell<Vec<Record>>,
+    /// By key, with their paths.
+    searched: RefCell<HashMap<String, (String, Text)>>,
     budgets: [Cell<usize>; 3],
     /// What could not be read: files past a limit, and whether the budget ran out.
     unread: RefCell<BTreeSet<String>>,
@@ -104,6 +106,8 @@ pub struct Blobs<'a> {
 /// What reading has led to, besides its answers.
 pub struct Aftermath {
     pub parsed: Vec<Record>,
+    /// The files that were searched because the store lacks them, and still not parsed. By key.
+    pub searched: HashMap<String, (String, Text)>,
     pub unread: BTreeSet<String>,
     pub is_spent: bool,
     pub failure: Option<anyhow::Error>,
@@ -120,10 +124,11 @@ impl<'a> Blobs<'a> {
     pub fn new(repo: &'a Repo, store: &'a Store) -> Rc<Self> {
         Rc::new(Self {
             store,
-            objects: RefCell::new(repo.objects()),
+            repo,
             facts: RefCell::default(),
             texts: RefCell::default(),
             parsed: RefCell::default(),
+            searched: RefCell::default(),
             budgets: [READING_BUDGET, PARSING_BUDGET, SEARCHING_BUDGET].map(Cell::new),
             unread: RefCell::default(),
             is_spent: Cell::new(false),
@@ -137,8 +142,11 @@ impl<'a> Blobs<'a> {
     }
 
     pub fn aftermath(&self) -> Aftermath {
+        let (parsed, mut searched) = (self.parsed.take(), self.searched.take());
+        parsed.iter().for_each(|record| drop(searched.remove(&record.key)));
         Aftermath {
-            parsed: self.parsed.take(),
+            parsed,
+            searched,
             unread: self.unread.take(),
             is_spent: self.is_spent.get(),
             failure: self.failure.take(),
@@ -167,7 +175,7 @@ impl<'a> Blobs<'a> {
         if !self.can(Work::Reading) {
             return None;
         }
-        let text = self.checked(file.text(&mut self.objects.borrow_mut()))?.map(Rc::new);
+        let text = self.checked(file.text(self.repo))?.map(Rc::new);
         self.spend(
             Work::Reading,
             COST_OF_A_FILE + text.as_ref().map_or(0, |text| text.as_str().len()),
@@ -293,15 +301,21 @@ impl<'a> View<'a> {
         let Some(text) = self.text(path).filter(|_| self.blobs.can(Work::Searching)) else {
             return false;
         };
+        if let Some(file) = self.files.get(path).filter(|it| matches!(it.origin, Origin::Blob(_))) {
+            let mut searched = self.blobs.searched.borrow_mut();
+            searched
+                .entry(file.key.clone())
+                .or_insert_with(|| (path.to_owned(), Text::clone(&text)));
+        }
         let text = text.as_str();
         self.blobs.spend(Work::Searching, text.len());
-        let declares = |line: &str| {
-            line.contains(name)
-                && DECLARING
-                    .iter()
-                    .any(|word| line.split(name).next().is_some_and(|it| it.contains(word)))
+        let declares = |before: &str| {
+            let near = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
+            near.rsplit('\n')
+                .next()
+                .is_some_and(|it| DECLARING.iter().any(|word| it.contains(word)))
         };
-        mentions(text, name) && (naming != Naming::DefiningType || text.lines().any(declares))
+        before_mentions(text, name).any(|before| naming != Naming::DefiningType || declares(before))
     }
 
     /// The definitions with this name in the files that `is_wanted`.

@@ -20,10 +20,14 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether `name` stands in the text as a whole identifier.
 pub fn mentions(text: &str, name: &str) -> bool {
+    before_mentions(text, name).next().is_some()
+}
+
+/// The text up to each place where `name` stands as a whole identifier.
+pub fn before_mentions<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = &'t str> {
     let is_part = |c: char| c.is_alphanumeric() || c == '_';
-    // `contains` is much the faster way to say no.
-    text.contains(name)
-        && text.match_indices(name).any(|(at, _)| {
-            !text[..at].ends_with(is_part) && !text[at + name.len()..].starts_with(is_part)
-        })
+    memchr::memmem::find_iter(text.as_bytes(), name).filter_map(move |at| {
+        let (before, after) = (text.get(..at)?, text.get(at + name.len()..)?);
+        (!before.ends_with(is_part) && !after.starts_with(is_part)).then_some(before)
+    })
 }

@@ -1,7 +1,5 @@
 //! What goes into a reading and what comes out.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use crate::change::FileChange;
@@ -16,11 +14,11 @@ pub struct Input<'a> {
     pub known: &'a [Finding],
     /// The team's words for this path; may be empty.
     pub instructions: &'a str,
-    pub callees: Option<&'a Callees>,
+    pub callees: Option<Callees<'a>>,
 }
 
-/// For an added line, the definitions in other files of the functions that it calls.
-pub type Callees = BTreeMap<u32, Vec<String>>;
+/// For the path and number of an added line, the definitions of the functions that it calls.
+pub type Callees<'a> = &'a (dyn Fn(&str, u32) -> Vec<String> + Sync);
 
 #[derive(Debug, Clone, Default)]
 pub struct Reading {

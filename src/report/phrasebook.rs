@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
@@ -31,7 +32,15 @@ pub fn languages(overrides: Option<&Path>) -> BTreeSet<String> {
     names.filter(|name| name.len() <= 3 && *name == code(name)).collect()
 }
 
-pub(super) fn built_in(language: &str) -> Phrasebook {
+/// Empty for a language that is not built in.
+pub(super) fn built_in(language: &str) -> Arc<Phrasebook> {
+    static BOOKS: LazyLock<HashMap<String, OnceLock<Arc<Phrasebook>>>> =
+        LazyLock::new(|| languages(None).into_iter().map(|code| (code, OnceLock::new())).collect());
+    let book = BOOKS.get(language).map(|book| book.get_or_init(|| Arc::new(parse(language))));
+    book.cloned().unwrap_or_default()
+}
+
+fn parse(language: &str) -> Phrasebook {
     fn add_folder(folder: &Dir<'_>, book: &mut Phrasebook) {
         for entry in folder.entries() {
             match entry {
@@ -45,8 +54,7 @@ pub(super) fn built_in(language: &str) -> Phrasebook {
         }
     }
     let mut book = Phrasebook::new();
-    if let Some(folder) = TEMPLATES.get_dir(language).filter(|_| languages(None).contains(language))
-    {
+    if let Some(folder) = TEMPLATES.get_dir(language) {
         add_folder(folder, &mut book);
     }
     book
@@ -120,8 +128,8 @@ mod tests {
             environment.template_from_str(template).unwrap().undeclared_variables(false)
         };
         built_in(language)
-            .into_iter()
-            .map(|(key, template)| (key, arguments(&template).into_iter().collect()))
+            .iter()
+            .map(|(key, template)| (key.clone(), arguments(template).into_iter().collect()))
             .collect()
     }
 

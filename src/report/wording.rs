@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use minijinja::{Environment, UndefinedBehavior, Value};
@@ -22,7 +23,7 @@ enum Style {
 
 pub struct Wording {
     /// The first that can say a message does.
-    books: Vec<Phrasebook>,
+    books: Vec<Arc<Phrasebook>>,
     environment: Environment<'static>,
 }
 
@@ -37,13 +38,15 @@ impl Wording {
         languages.dedup();
         let mut books = Vec::new();
         for language in &languages {
-            books.extend(overrides.map(|dir| phrasebook::read(dir, language)).transpose()?);
+            books.extend(
+                overrides.map(|dir| phrasebook::read(dir, language)).transpose()?.map(Arc::new),
+            );
             books.push(phrasebook::built_in(language));
         }
         Ok(Self::from_books(books))
     }
 
-    fn from_books(books: Vec<Phrasebook>) -> Self {
+    fn from_books(books: Vec<Arc<Phrasebook>>) -> Self {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         Self { books, environment }

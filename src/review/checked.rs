@@ -1,10 +1,13 @@
-use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
 
 use super::file::CheckedFile;
 use super::history::GitHistory;
 use super::{Context, ModelUse, Review, filter};
 use crate::change::{Change, Skip, Text};
+use crate::cores::CORES;
 use crate::finding::{Finding, Message, Side};
 use crate::git::Content;
 use crate::model::{FileReading, Input, OnProgress, Reader, Reading};
@@ -34,26 +37,26 @@ impl<'a> Checked<'a> {
         let policy = context.policy;
         let history = GitHistory::new(context.repo, change, context.cache_dir);
         let team_rules = team::Rules::new(&policy.rules);
-        let mut files: Vec<_> = change
-            .entries
-            .iter()
-            .map(|entry| CheckedFile::new(entry, context, &history, &team_rules))
-            .collect();
+        let parse = || change.entries.par_iter().map(|it| CheckedFile::new(it, policy)).collect();
+        // Git answers while the files are parsed.
+        let (mut files, around): (Vec<_>, _) = CORES.join(parse, || {
+            history.prepare();
+            context.surroundings(change)
+        });
         // A change of dependencies alone is finished without waiting for a model.
         if !files.iter().any(|file| file.has_more_than_dependencies()) {
             files.iter_mut().for_each(|file| file.is_for_model = false);
         }
-        let notes = [policy.faults.clone(), team_rules.notes].concat();
+        let notes = [&policy.faults[..], &team_rules.notes].concat();
         let mut checked = Self { change, context, files, notes, has_gap_around: false };
-        checked.check_dependencies(change, context);
         let is_enabled = |rule: &str| !policy.disable.iter().any(|id| id == rule);
-        let seen = graph::review(
-            change,
-            &|path| checked.tree(path),
-            context.surroundings(),
-            siblings,
-            &is_enabled,
+        let check = |file: &CheckedFile<'_>| file.check(context.config, &history, &team_rules);
+        let (seen, findings): (_, Vec<_>) = CORES.join(
+            || graph::review(change, &|path| checked.tree(path), &around, siblings, &is_enabled),
+            || checked.files.par_iter().map(check).collect(),
         );
+        checked.files.iter_mut().zip(findings).for_each(|(file, found)| file.findings = found);
+        checked.check_dependencies(change, context);
         checked.has_gap_around = seen.has_gap;
         checked.add(seen.findings, seen.notes);
         // Now, so that a finding which will not be shown does not silence the model on its line.
@@ -72,8 +75,7 @@ impl<'a> Checked<'a> {
     }
 
     fn check_dependencies(&mut self, change: &Change, context: Context<'_>) {
-        let objects = RefCell::new(context.repo.objects());
-        let read_base = |path: &str| match objects.borrow_mut().file(
+        let read_base = |path: &str| match context.repo.file(
             change.merge_base.as_ref()?,
             path,
             deps::LARGEST_FILE,
@@ -120,12 +122,17 @@ impl<'a> Checked<'a> {
     ) -> Review {
         let is_wanted =
             |file: &CheckedFile<'_>| only.is_none_or(|paths| paths.contains(&file.entry.file.path));
-        let callees =
-            graph::callees(self.change, &|path| self.tree(path), self.context.surroundings());
+        // Only a suspected bug needs them.
+        let by_path = LazyLock::new(|| {
+            let around = self.context.surroundings(self.change);
+            graph::callees(self.change, &|path| self.tree(path), &around)
+        });
+        let callees = |path: &str, line: u32| {
+            by_path.get(path).and_then(|lines| lines.get(&line)).cloned().unwrap_or_default()
+        };
         let inputs = self.files.iter().map(|file| file.model_input().filter(|_| is_wanted(file)));
-        let inputs: Vec<_> = inputs
-            .map(|input| input.map(|it| Input { callees: callees.get(&it.file.path), ..it }))
-            .collect();
+        let inputs: Vec<_> =
+            inputs.map(|input| input.map(|it| Input { callees: Some(&callees), ..it })).collect();
         let mut reading =
             reader.read(&inputs.iter().flatten().copied().collect::<Vec<_>>(), progress).await;
         let mut read = std::mem::take(&mut reading.files).into_iter();

@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use crate::change::Change;
 use crate::config::Config;
 use crate::config::policy::Policy;
 use crate::git::Repo;
@@ -18,9 +19,9 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn surroundings(&self) -> Surroundings<'a> {
+    pub(super) fn surroundings(&self, change: &Change) -> Surroundings<'a> {
         let (deny, defaults) = (&self.policy.access.deny, &self.config.policy);
-        Surroundings { repo: self.repo, deny, defaults, cache_dir: self.cache_dir }
+        Surroundings::new(change, self.repo, deny, defaults, self.cache_dir)
     }
 
     /// What the model is told for the whole review.

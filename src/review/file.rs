@@ -1,9 +1,9 @@
-//! One file of a change, after the checks that need no other file.
+//! One file of a change, its trees and what the checks found in it.
 
-use super::Context;
 use crate::change::{self, Entry, Skip};
 use crate::checks::{self, History, Scope};
-use crate::config::policy;
+use crate::config::Config;
+use crate::config::policy::{self, Policy};
 use crate::finding::{Finding, Message};
 use crate::model::Input;
 use crate::syntax::{Parsed, Unparsed};
@@ -25,13 +25,9 @@ pub(super) struct CheckedFile<'a> {
 }
 
 impl<'a> CheckedFile<'a> {
-    pub fn new(
-        entry: &'a Entry,
-        context: Context<'_>,
-        history: &dyn History,
-        team_rules: &team::Rules<'_>,
-    ) -> Self {
-        let (file, Context { policy, config, .. }) = (&entry.file, context);
+    /// Parsed, and without findings so far.
+    pub fn new(entry: &'a Entry, policy: &Policy) -> Self {
+        let file = &entry.file;
         let is_ignored = policy.ignore.matches(&file.path) && file.path != policy::PATH;
         let mut checked = Self {
             entry,
@@ -47,26 +43,45 @@ impl<'a> CheckedFile<'a> {
             summary: None,
             findings: Vec::new(),
         };
-        if is_ignored {
-            return checked;
+        if checked.scope().is_some() {
+            checked.parsed = Some(Parsed::new(file));
         }
-        checked.findings = secrets::findings(file);
-        checked.findings.extend(team::policy_findings(file, &config.policy, || {
+        checked
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        match self.skip {
+            None => Some(Scope::All),
+            Some(Skip::NewlyMarked) => Some(Scope::SecurityOnly),
+            Some(_) => None,
+        }
+    }
+
+    /// The findings of the checks that need no other file.
+    pub fn check(
+        &self,
+        config: &Config,
+        history: &dyn History,
+        team_rules: &team::Rules<'_>,
+    ) -> Vec<Finding> {
+        if self.skip == Some(Skip::Ignored) {
+            return Vec::new();
+        }
+        let file = &self.entry.file;
+        let mut findings = secrets::findings(file);
+        findings.extend(team::policy_findings(file, &config.policy, || {
             report::languages(config.wording.dir.as_deref())
         }));
-        let scope = match entry.skip {
-            None => Scope::All,
-            Some(Skip::NewlyMarked) => Scope::SecurityOnly,
-            Some(_) => return checked,
-        };
-        checked.findings.extend(match checked.parsed.insert(Parsed::new(file)) {
-            Ok(parsed) if scope == Scope::All => {
-                [checks::run(file, parsed, scope, history), team_rules.run(file, parsed)].concat()
+        findings.extend(match (self.scope(), self.tree()) {
+            (None, _) => Vec::new(),
+            (Some(Scope::All), Some(parsed)) => {
+                [checks::run(file, parsed, Scope::All, history), team_rules.run(file, parsed)]
+                    .concat()
             }
-            Ok(parsed) => checks::run(file, parsed, scope, history),
-            Err(_) => checks::run_on_text(file, scope, history),
+            (Some(scope), Some(parsed)) => checks::run(file, parsed, scope, history),
+            (Some(scope), None) => checks::run_on_text(file, scope, history),
         });
-        checked
+        findings
     }
 
     pub fn tree(&self) -> Option<&Parsed> {

@@ -4,18 +4,19 @@
 //! fix's edits are worked out when its file is first reviewed. Both are cached, so Git runs again
 //! only to confirm a hit.
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Store;
-use crate::change::{Change, FileChange, Text, is_documentation};
+use crate::change::{Change, ChangeKind, Entry, FileChange, Text, is_documentation};
 use crate::checks::{Edit, History, LineId, PastFix, is_test_path, names_on};
 use crate::finding::{Digest, Side};
-use crate::git::{Content, Objects, Repo};
+use crate::git::{Content, Repo};
+use crate::syntax::Language;
 
 /// Part of every key, to be raised when what is stored changes its meaning.
 const FORMAT: &str = "1";
@@ -33,11 +34,10 @@ pub(super) struct GitHistory<'a> {
     repo: &'a Repo,
     change: &'a Change,
     cache_dir: &'a Path,
-    objects: RefCell<Objects<'a>>,
-    fixes: OnceCell<Option<Fixes>>,
-    messages: OnceCell<Vec<String>>,
-    added_to: OnceCell<HashMap<LineId, HashSet<&'a str>>>,
-    edited_in: OnceCell<HashMap<&'a str, HashSet<&'a str>>>,
+    fixes: OnceLock<Option<Fixes>>,
+    messages: OnceLock<Vec<String>>,
+    added_to: OnceLock<HashMap<LineId, HashSet<&'a str>>>,
+    edited_in: OnceLock<HashMap<&'a str, HashSet<&'a str>>>,
 }
 
 /// The fixes of every branch that has been a base.
@@ -57,9 +57,24 @@ struct Fixes {
 
 impl<'a> GitHistory<'a> {
     pub fn new(repo: &'a Repo, change: &'a Change, cache_dir: &'a Path) -> Self {
-        let objects = RefCell::new(repo.objects());
         let (fixes, messages, added_to, edited_in) = Default::default();
-        Self { repo, change, cache_dir, objects, fixes, messages, added_to, edited_in }
+        Self { repo, change, cache_dir, fixes, messages, added_to, edited_in }
+    }
+
+    /// Does now what the first edited file would wait for.
+    pub fn prepare(&self) {
+        let is_edited_code = |Entry { file, skip, .. }: &Entry| {
+            skip.is_none()
+                && file.kind == ChangeKind::Modified
+                && Language::of_file(&file.path, "").is_some()
+        };
+        if self.change.entries.iter().any(is_edited_code) {
+            self.fixes();
+        }
+    }
+
+    fn fixes(&self) -> Option<&Fixes> {
+        self.fixes.get_or_init(|| logged(self.load(self.change.merge_base.as_ref()?))).as_ref()
     }
 
     fn load(&self, base: &str) -> Result<Fixes> {
@@ -109,14 +124,14 @@ impl<'a> GitHistory<'a> {
     }
 
     fn read(&self, commit: &str, path: &str) -> Option<Content> {
-        logged(self.objects.borrow_mut().file(commit, path, LARGEST_FILE))
+        logged(self.repo.file(commit, path, LARGEST_FILE))
     }
 }
 
 impl History for GitHistory<'_> {
     fn find_fix(&self, file: &FileChange, wanted: &dyn Fn(&[Edit]) -> bool) -> Option<PastFix> {
         let base = self.change.merge_base.as_deref()?;
-        let fixes = self.fixes.get_or_init(|| logged(self.load(base))).as_ref()?;
+        let fixes = self.fixes()?;
         let path = file.renamed_from.as_ref().unwrap_or(&file.path);
         let namesakes = fixes.by_file_name.get(file_name(path))?;
         let (here, elsewhere): (Vec<_>, Vec<_>) = namesakes.iter().partition(|fix| fix.1 == *path);

@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::{Kind, Secret, character_classes};
 
+const BEGIN: &str = "-----BEGIN ";
 /// Room for the armour's own header lines and for the quoting of a string literal.
 const LONGEST_PREAMBLE: usize = 300;
 const LONGEST_KEY: usize = 32 * 1024;
 const SHORTEST_LINE_OF_KEY: usize = 40;
 
 pub(super) fn find(text: &str) -> impl Iterator<Item = Secret> {
-    text.match_indices("-----BEGIN ").filter_map(move |(start, begin)| {
-        let label_start = start + begin.len();
+    memmem::find_iter(text.as_bytes(), BEGIN).filter_map(move |start| {
+        let label_start = start + BEGIN.len();
         let (label, _) = window(text, label_start, 40).split_once("-----")?;
         let body_start = label_start + label.len() + "-----".len();
         let is_key = label.contains("PRIVATE KEY")

@@ -1,12 +1,15 @@
 //! `scheme://user:password@host`
 
+use memchr::memmem;
+
 use super::{Kind, Secret, character_classes, placeholder};
 
+const SEPARATOR: &str = "://";
 const LONGEST_AUTHORITY: usize = 512;
 
 pub(super) fn find(text: &str) -> impl Iterator<Item = Secret> {
-    text.match_indices("://").filter_map(move |(at, separator)| {
-        let start = at + separator.len();
+    memmem::find_iter(text.as_bytes(), SEPARATOR).filter_map(move |at| {
+        let start = at + SEPARATOR.len();
         let rest = &text[start..text.floor_char_boundary(start + LONGEST_AUTHORITY)];
         let authority = rest.split(|c: char| c.is_whitespace() || "/\"'`\\".contains(c)).next()?;
         let (credentials, host) = authority.rsplit_once('@')?;

@@ -1,20 +1,19 @@
 //! One walk of a grammar's tree that turns it into drafts, from the leaves up.
 
-use std::ops::{ControlFlow, Range};
-use std::time::{Duration, Instant};
+use std::ops::Range;
 
-use tree_sitter::{ParseOptions, Parser, TreeCursor};
+use tree_sitter::TreeCursor;
 
 use super::draft::Draft;
 use super::language::Spec;
 use super::normalize::normalize;
+use super::parse::Concrete;
 use super::table::{Fate, Roles, Table};
 use super::vocabulary::{Kind, Op, Role};
-use super::{MAX_DEPTH, Unparsed, safe_to_scan};
+use super::{MAX_DEPTH, Unparsed};
 
-/// Real code takes a twentieth of this; some broken input makes a grammar quadratic.
-const BASE_TIME: Duration = Duration::from_secs(3);
-const TIME_PER_BYTE: Duration = Duration::from_micros(8);
+/// The number of an error node in every grammar.
+const ERROR: u16 = u16::MAX;
 
 pub(super) struct Lowered {
     pub root: Draft,
@@ -23,28 +22,14 @@ pub(super) struct Lowered {
     pub errors: Vec<Range<u32>>,
 }
 
-pub(super) fn lower(spec: &'static Spec, source: &str) -> Result<Lowered, Unparsed> {
-    let table = spec.table();
-    let tree = parse(table, &safe_to_scan(spec.language, &(spec.prepare)(source))?)?;
+pub(super) fn lower(concrete: &Concrete<'_>) -> Result<Lowered, Unparsed> {
+    let (spec, table, source) = (concrete.spec, concrete.spec.table(), concrete.text.as_str());
     let root = Draft::leaf(Kind::File, Role::Part, 0..source.len() as u32);
     let lowered = Lowered { root, detached: vec![], comments: vec![], errors: vec![] };
     let mut walk = Walk { spec, table, source, open: Vec::new(), lowered };
-    walk.run(tree.walk())?;
+    walk.run(concrete.tree.walk())?;
     walk.lowered.errors.sort_by_key(|error| error.start);
     Ok(walk.lowered)
-}
-
-fn parse(table: &Table, source: &str) -> Result<tree_sitter::Tree, Unparsed> {
-    let mut parser = Parser::new();
-    parser.set_language(&table.grammar).map_err(|_| Unparsed::UnknownLanguage)?;
-    let deadline = Instant::now() + BASE_TIME + TIME_PER_BYTE * source.len() as u32;
-    let mut in_time = |_: &_| match Instant::now() < deadline {
-        true => ControlFlow::Continue(()),
-        false => ControlFlow::Break(()),
-    };
-    let options = ParseOptions::new().progress_callback(&mut in_time);
-    let mut read = |offset: usize, _| source.as_bytes().get(offset..).unwrap_or_default();
-    parser.parse_with_options(&mut read, None, Some(options)).ok_or(Unparsed::TooSlow)
 }
 
 struct Walk<'s> {
@@ -79,9 +64,10 @@ impl Walk<'_> {
     fn enter(&mut self, cursor: &TreeCursor) -> bool {
         let node = cursor.node();
         let span = node.start_byte() as u32..node.end_byte() as u32;
-        let row = self.table.row(node.kind_id());
+        let grammar_id = node.kind_id();
+        let row = self.table.row(grammar_id);
         let mut draft = Draft::leaf(row.kind, Role::Part, span.clone());
-        draft.grammar_id = node.kind_id();
+        draft.grammar_id = grammar_id;
         draft.grammar = self.table.kind_name(draft.grammar_id);
         draft.field = cursor.field_id().map_or("", |id| self.table.field_name(id.get()));
         draft.fate = row.fate;
@@ -93,7 +79,7 @@ impl Walk<'_> {
             draft.fate = Fate::Skip;
         }
         let descends = !matches!(draft.fate, Fate::Leaf | Fate::Skip | Fate::Token);
-        if node.is_error() || node.has_error() && (!descends || node.child_count() == 0) {
+        if grammar_id == ERROR || node.has_error() && (!descends || node.child_count() == 0) {
             self.lowered.errors.push(span);
         }
         self.open.push(draft);

@@ -12,6 +12,7 @@ mod lower;
 mod node;
 mod normalize;
 mod outline;
+mod parse;
 mod scanners;
 mod table;
 mod tree;
@@ -27,8 +28,10 @@ pub use view::is_listed;
 pub use vocabulary::{Flag, Kind, Op, Role};
 
 use crate::change::{ChangeKind, FileChange};
+use crate::cores::CORES;
 use crate::finding::{Message, Side};
 use language::Spec;
+use parse::Concrete;
 
 const MAX_BYTES: usize = 8 << 20;
 /// Low enough that a function may recurse over any tree.
@@ -53,9 +56,11 @@ impl Parsed {
     pub fn new(file: &FileChange) -> Result<Self, Unparsed> {
         let text = if file.kind == ChangeKind::Deleted { &file.old } else { &file.new };
         let spec = Spec::detect(&file.path, text.as_str()).ok_or(Unparsed::UnknownLanguage)?;
-        let new = Tree::parse(spec, file.new.clone())?;
+        let concrete = Concrete::parse(spec, &file.new)?;
+        let (new, old) = CORES.join(|| Tree::of(&concrete), || Tree::of(&concrete.before(file)?));
+        let new = new?;
         // A change may be what brings a file within the limits; then all of it counts as new.
-        let old = new.reparse(file.old.clone()).or_else(|_| new.reparse(Default::default()))?;
+        let old = old.or_else(|_| new.reparse(Default::default()))?;
         Ok(Self { old, new })
     }
 

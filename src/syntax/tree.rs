@@ -4,12 +4,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::Unparsed;
 use super::draft::Draft;
 use super::language::{Language, Spec, Traits};
 use super::lower::lower;
 use super::node::Node;
+use super::parse::Concrete;
 use super::vocabulary::{Flag, Flags, Kind, Op, Role};
-use super::{MAX_BYTES, Unparsed};
 use crate::change::Text;
 
 pub struct Tree {
@@ -43,10 +44,11 @@ impl Tree {
     }
 
     pub(super) fn parse(spec: &'static Spec, text: Text) -> Result<Self, Unparsed> {
-        if text.as_str().len() > MAX_BYTES {
-            return Err(Unparsed::TooLarge);
-        }
-        let mut lowered = lower(spec, text.as_str())?;
+        Self::of(&Concrete::parse(spec, &text)?)
+    }
+
+    pub(super) fn of(concrete: &Concrete<'_>) -> Result<Self, Unparsed> {
+        let mut lowered = lower(concrete)?;
         lowered.errors.dedup_by(|next, error| {
             let touch = next.start <= error.end;
             if touch {
@@ -55,9 +57,9 @@ impl Tree {
             touch
         });
         Ok(Self {
-            spec,
+            spec: concrete.spec,
             entries: flatten(lowered.root, lowered.detached),
-            text,
+            text: concrete.text.clone(),
             comments: lowered.comments,
             errors: lowered.errors,
             shapes: OnceLock::new(),

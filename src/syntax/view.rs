@@ -247,5 +247,6 @@ impl<'t> Node<'t> {
 
 /// Whether `word` is one of `words`, which are separated by spaces.
 pub fn is_listed(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|listed| listed == word)
+    // `contains` is much the faster way to say no.
+    words.contains(word) && words.split_ascii_whitespace().any(|listed| listed == word)
 }

@@ -10,7 +10,7 @@ pub use globs::Globs;
 use super::toml_file::{self, Fault};
 use crate::change::Text;
 use crate::finding::{Message, Severity};
-use crate::git::{Content, Objects, Repo};
+use crate::git::{Content, Repo};
 
 pub const PATH: &str = ".proofmark.toml";
 
@@ -61,13 +61,12 @@ struct Broken {
 impl Policy {
     /// `base` and `default` are the tips of the base branch and the default branch.
     pub fn load(repo: &Repo, base: &str, default: &str, defaults: &PolicyFile) -> Result<Self> {
-        let mut objects = repo.objects();
-        let own = read(&mut objects, base)?;
-        let on_default = if default == base { own.clone() } else { read(&mut objects, default)? };
+        let own = read(repo, base)?;
+        let on_default = if default == base { own.clone() } else { read(repo, default)? };
         let mut policy = Self::new(&own, &on_default, defaults);
         for path in GUIDES {
             if policy.guide.is_none() && !policy.access.deny.matches(path) {
-                policy.guide = objects
+                policy.guide = repo
                     .file(base, path, LARGEST_FILE)?
                     .bytes()
                     .map(|bytes| Text::decode(bytes).as_str().to_owned());
@@ -147,7 +146,7 @@ impl Policy {
 impl Access {
     /// `default` is the tip of the default branch.
     pub fn load(repo: &Repo, default: &str, defaults: &PolicyFile) -> Result<Self> {
-        Ok(Self::new(&read(&mut repo.objects(), default)?, defaults))
+        Ok(Self::new(&read(repo, default)?, defaults))
     }
 
     /// A broken file may have meant to deny anything, so it denies everything and grants nothing.
@@ -190,8 +189,8 @@ fn is_listed(names: &[String], name: &str) -> bool {
     names.iter().any(|listed| bare(listed).eq_ignore_ascii_case(name))
 }
 
-fn read(objects: &mut Objects<'_>, commit: &str) -> Result<Stored> {
-    Ok(match objects.file(commit, PATH, LARGEST_FILE)? {
+fn read(repo: &Repo, commit: &str) -> Result<Stored> {
+    Ok(match repo.file(commit, PATH, LARGEST_FILE)? {
         Content::Whole(bytes) => {
             let text = Text::decode(&bytes);
             toml_file::parse(&text).map_err(|fault| Broken { fault, fail_on: gate_in(&text) })

@@ -58,7 +58,8 @@ pub fn claim(piece: &Piece<'_>, line: u32, problem: &str, has_twins: bool, room:
 
 /// As many of the definitions that the line calls in other files as there is room for.
 pub fn callees(piece: &Piece<'_>, line: u32, room: Room) -> String {
-    let definitions = piece.source.input.callees.and_then(|callees| callees.get(&line));
+    let input = piece.source.input;
+    let definitions = input.callees.map(|callees| callees(&input.file.path, line));
     let mut text = String::new();
     for definition in definitions.into_iter().flatten() {
         let longer = format!("{text}Called from the line: {}\n", harmless(definition.trim_end()));

@@ -94,10 +94,11 @@ impl Loaded {
         earlier: &str,
         mirror: &Mirror,
     ) -> BTreeSet<usize> {
-        let (mut objects, mut pushes) = (mirror.repo().objects(), HashMap::new());
+        let mut pushes = HashMap::new();
         let mut is_old = |finding: &Finding| {
             let since = pushes.entry(finding.path.clone()).or_insert_with(|| {
-                let then = objects
+                let then = mirror
+                    .repo()
                     .file(earlier, &finding.path, LARGEST_FILE)
                     .ok()?
                     .bytes()
