@@ -49,7 +49,7 @@ async fn refresh(service: &Service, bot: &User, repository: i64) -> Result<(), F
     let (url, branch) = (service.forge.clone_url(&repo.name), repo.default_branch);
     job::fetching::<()>(service, repository, &Request::FetchDefault { repository, url, branch })
         .await?;
-    job::run::<()>(service, &Request::Index { repository }, |_| {}).await?;
+    job::run::<()>(service, &Request::Index { repository }).await?;
     info!(repository = %repo.name, "index updated");
     Ok(service.store.set_indexed(repository, repo.updated_at)?)
 }

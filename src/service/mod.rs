@@ -66,6 +66,7 @@ struct Service {
     pushed: watch::Sender<BTreeSet<i64>>,
     /// Whoever holds a repository's lock may fetch into its mirror.
     mirrors: Mutex<HashMap<i64, Arc<Mutex<()>>>>,
+    next_reader: reading::NextReader,
     metrics: Metrics,
     program: PathBuf,
 }
@@ -89,6 +90,7 @@ pub async fn serve(config: Config) -> Result<()> {
         hurry: Notify::new(),
         pushed: watch::Sender::default(),
         mirrors: Mutex::default(),
+        next_reader: reading::NextReader::default(),
         metrics: Metrics::new(),
         config,
         forge_config,

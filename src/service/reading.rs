@@ -1,12 +1,13 @@
 //! The model's lane: gets the model ready, has it read one job at a time, and calibrates it when idle.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout};
 use tracing::{info, warn};
 
 use super::access::{self, Access};
-use super::job::{self, Fault, Request};
+use super::job::{self, Fault, Request, Worker};
 use super::logic::Pass;
 use super::queue::ModelCondition;
 use super::step::{CheckWork, ModelWork};
@@ -26,6 +27,20 @@ const REST: Duration = Duration::from_mins(10);
 /// Each is a row on the forge for every waiting job.
 const PERCENT_STEP: u8 = 5;
 
+/// The child that checked the only job in the queue. It has the trees and findings that the reading needs.
+#[derive(Default)]
+pub struct NextReader(Mutex<Option<(i64, Worker)>>);
+
+impl NextReader {
+    pub fn keep(&self, job: i64, worker: Worker) {
+        self.replace(Some((job, worker)));
+    }
+
+    fn replace(&self, next: Option<(i64, Worker)>) -> Option<(i64, Worker)> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), next)
+    }
+}
+
 struct Lane<'a> {
     service: &'a Service,
     bot: &'a User,
@@ -43,15 +58,21 @@ pub async fn run(service: &Service, bot: &User) -> store::Result<()> {
             // Jobs from before the settings changed.
             return lane.release_all(None);
         }
-        match lane.prepare().await? {
+        let prepared = lane.prepare().await?;
+        let (first, kept) =
+            (service.store.queue()?.into_iter().next(), service.next_reader.replace(None));
+        let is_wanted =
+            |job: i64| prepared.is_ok() && first.as_ref().is_some_and(|it| it.id == job);
+        let worker = kept.filter(|(job, _)| is_wanted(*job)).map(|(_, worker)| worker);
+        match prepared {
             Err(why) => lane.go_without(&why).await?,
             Ok(()) => {
                 if lane.unavailable_since.take().is_some() {
                     info!("the model is available");
                 }
                 lane.set(ModelCondition::Idle);
-                match service.store.queue()?.first() {
-                    Some(job) => lane.read(job).await?,
+                match first {
+                    Some(job) => lane.read(&job, worker).await?,
                     None => lane.idle().await?,
                 }
             }
@@ -113,7 +134,7 @@ impl Lane<'_> {
         store.queue()?.iter().try_for_each(|job| store.advance(job, Stage::Checks, &work).map(drop))
     }
 
-    async fn read(&self, job: &Job) -> store::Result<()> {
+    async fn read(&self, job: &Job, worker: Option<Worker>) -> store::Result<()> {
         let (service, store) = (self.service, &self.service.store);
         // If the forge cannot be asked, reading does no harm: it is asked again before posting.
         if let Ok(Access::Off(..)) = access::confirm(service, self.bot, job.key.repository).await {
@@ -125,8 +146,12 @@ impl Lane<'_> {
         let show = |progress| self.set(ModelCondition::Reading { job: job.id, progress });
         show(None);
         let (request, start) = (Request::Read(reading), Instant::now());
+        let reading = async {
+            let mut worker = worker.map_or_else(|| Worker::start(service), Ok)?;
+            worker.ask(&request, |progress| show(Some(progress))).await
+        };
         let read: Result<Pass, Fault> = tokio::select! {
-            read = job::run(service, &request, |progress| show(Some(progress))) => read,
+            read = reading => read,
             gone = self.until(|| Ok(store.job(job.key)?.as_ref() != Some(job))) => return gone,
         };
         service.metrics.reading_seconds.observe(start.elapsed().as_secs_f64());
@@ -157,8 +182,7 @@ impl Lane<'_> {
         let pass_time = async {
             sleep(if is_due { IDLE_BEFORE_CALIBRATING } else { IDLE_PROBE }).await;
             // It ends at once if this model is calibrated, and else resumes where it was stopped.
-            if is_due && let Err(fault) = job::run::<()>(service, &Request::Calibrate, |_| {}).await
-            {
+            if is_due && let Err(fault) = job::run::<()>(service, &Request::Calibrate).await {
                 warn!("the calibration was cut short: {fault}");
             }
         };

@@ -181,7 +181,7 @@ impl Look<'_> {
         let subject = self.subject(&memory);
         let request =
             Request::Check { subject: subject.clone(), source: self.source(), without_model };
-        let Checks { mut pass, commits } =
+        let (Checks { mut pass, commits }, worker) =
             job::fetching(self.service, self.key.repository, &request).await?;
         store.set_language(self.key.repository, &pass.manners.language)?;
         self.steer(&mut pass)?;
@@ -197,7 +197,9 @@ impl Look<'_> {
         job.found = plan(&memory, &pass, occasion, &job.target.head).1.new;
         let reading = Reading { subject, commits, only: scope.paths };
         let work = ModelWork { reading, failed_readings: work.failed_readings };
-        store.advance(&job, Stage::Model, &work)?;
+        if store.advance(&job, Stage::Model, &work)? && store.queue()?.len() == 1 {
+            self.service.next_reader.keep(job.id, worker);
+        }
         Ok(Next::Done)
     }
 

@@ -6,6 +6,9 @@ use super::{Job, Json, PullKey, Result, Retries, Store, now};
 use crate::finding::Message;
 use crate::forge::StatusState;
 
+/// A status costs the forge as much as a small review, so quick steps are told as one.
+const PROGRESS_DELAY_MS: i64 = 500;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
     pub state: StatusState,
@@ -34,12 +37,8 @@ impl Store {
     pub fn show_progress(&self, job: &Job, text: Message) -> Result<()> {
         self.transaction(|db| {
             if job_of(db, job.key)?.is_some_and(|now| (now.id, now.stage) == (job.id, job.stage)) {
-                set_status(
-                    db,
-                    job.key,
-                    &job.target.head,
-                    &Status::new(StatusState::Pending, text),
-                )?;
+                let status = Status::new(StatusState::Pending, text);
+                set_status_due(db, job.key, &job.target.head, &status, now() + PROGRESS_DELAY_MS)?;
             }
             Ok(())
         })
@@ -113,6 +112,17 @@ impl Store {
 }
 
 pub(super) fn set_status(db: &Connection, key: PullKey, head: &str, status: &Status) -> Result<()> {
+    set_status_due(db, key, head, status, now())
+}
+
+/// One that it replaces unsent hands on its turn.
+fn set_status_due(
+    db: &Connection,
+    key: PullKey,
+    head: &str,
+    status: &Status,
+    due: i64,
+) -> Result<()> {
     db.prepare_cached(
         "INSERT INTO statuses (repository, number, head, status, is_current, due)
          VALUES (?1, ?2, ?3, ?4, 1, ?5)
@@ -120,7 +130,7 @@ pub(super) fn set_status(db: &Connection, key: PullKey, head: &str, status: &Sta
                                    setbacks = 0, failures = 0
          WHERE status != ?4 OR NOT is_current",
     )?
-    .execute(params![key.repository, key.number, head, Json(status), now()])
+    .execute(params![key.repository, key.number, head, Json(status), due])
     .map(drop)
 }
 

@@ -86,10 +86,10 @@ impl Errand {
             Self::Prepare { subject: Subject { repository, .. }, .. }
             | Self::Apply { repository, .. }
             | Self::Fix { repository, .. } => {
-                super::fetching(service, repository, &Request::Errand(self)).await
+                Ok(super::fetching(service, repository, &Request::Errand(self)).await?.0)
             }
             // It must not keep the mirror from reviews while the model writes.
-            Self::Answer(_) => super::run(service, &Request::Errand(self), |_| {}).await,
+            Self::Answer(_) => super::run(service, &Request::Errand(self)).await,
         }
     }
 
@@ -153,8 +153,7 @@ impl Site<'_> {
         let (mut files, mut items) = (Vec::new(), Vec::new());
         for findings in chosen.chunk_by(|a, b| a.path == b.path) {
             let path = &findings[0].path;
-            let Content::Whole(old) =
-                self.mirror.repo().objects().file(&commits.head, path, LARGEST_FILE)?
+            let Content::Whole(old) = self.mirror.repo().file(&commits.head, path, LARGEST_FILE)?
             else {
                 left_out += findings.len();
                 continue;

@@ -1,7 +1,7 @@
 //! Each pass over a change runs in a child process, so the service stays small, a crash in a grammar
 //! costs one job, and a job can be stopped in the middle of anything.
 //!
-//! The request is one line of JSON on standard input, and each event one line on standard output.
+//! A request is one line of JSON on standard input, and each event one line on standard output.
 
 pub(super) mod answer;
 mod child;
@@ -12,7 +12,7 @@ mod work;
 
 use std::collections::BTreeSet;
 
-pub(super) use child::{fetching, run};
+pub(super) use child::{Worker, fetching, run};
 use serde::{Deserialize, Serialize};
 use url::Url;
 pub use work::work;
@@ -23,7 +23,7 @@ use crate::model::Progress;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Fetch, and run the checks.
+    /// Fetch, and run the checks. The child then waits, in case it is to read the same commits.
     Check {
         subject: Subject,
         source: Source,

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::mpsc;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use rustix::process::{Signal, getpid, kill_process_group};
 use serde::Serialize;
 
@@ -13,7 +14,7 @@ use crate::config::Config;
 use crate::finding::Message;
 use crate::git::{Mirror, Remote};
 use crate::model::{self, Progress, Reader};
-use crate::review::ModelUse;
+use crate::review::{Checked, Context, ModelUse};
 use crate::service::logic::Pass;
 use crate::service::{Folders, index, wording_or_english};
 
@@ -21,12 +22,16 @@ pub async fn work(config: &Config) -> Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let request = serde_json::from_str(&line).context("only the service runs this command")?;
-    std::thread::spawn(end_with_the_service);
+    let (sender, later) = mpsc::channel();
+    std::thread::spawn(move || listen(&sender));
     match request {
         Request::Check { subject, source, without_model } => {
-            say(&Event::End(check(config, &subject, &source, without_model)))
+            match fetch_and_load(config, &subject, &source) {
+                Ok(fetched) => check(config, &subject, fetched, without_model, &later).await,
+                Err(fault) => say(&Event::<()>::End(Err(fault))),
+            }
         }
-        Request::Read(reading) => say(&Event::End(read(config, &reading).await)),
+        Request::Read(reading) => say(&Event::End(load_and_read(config, &reading).await)),
         Request::FetchDefault { repository, url, branch } => {
             say(&Event::End(index::fetch(config, repository, url, &branch).map_err(fetch_fault)))
         }
@@ -40,8 +45,11 @@ pub async fn work(config: &Config) -> Result<()> {
 }
 
 /// However the service ends, this process's input closes.
-fn end_with_the_service() {
-    let _ = io::copy(&mut io::stdin(), &mut io::sink());
+fn listen(requests: &mpsc::Sender<Request>) {
+    for line in io::stdin().lines().map_while(Result::ok) {
+        // Only a check waits for a second request.
+        let _ = serde_json::from_str(&line).map(|request| requests.send(request));
+    }
     let _ = kill_process_group(getpid(), Signal::TERM);
 }
 
@@ -54,12 +62,11 @@ fn report(progress: Progress) {
     let _ = say(&Event::<()>::Progress(progress));
 }
 
-fn check(
+fn fetch_and_load(
     config: &Config,
     subject: &Subject,
     source: &Source,
-    without_model: Option<Message>,
-) -> Result<Checks, Fault> {
+) -> Result<(Mirror, Commits, Loaded), Fault> {
     let dir = Folders::of(config).mirror(subject.repository);
     let mirror = Mirror::open(&dir).map_err(fetch_fault)?;
     let mut commits = fetch(config, &mirror, subject, source)?;
@@ -71,13 +78,30 @@ fn check(
             Loaded::new(config, &mirror, &commits).map_err(|error| unreadable(&error, &dir))?
         }
     };
+    Ok((mirror, commits, loaded))
+}
+
+async fn check(
+    config: &Config,
+    subject: &Subject,
+    (mirror, commits, loaded): (Mirror, Commits, Loaded),
+    without_model: Option<Message>,
+    later: &mpsc::Receiver<Request>,
+) -> Result<()> {
     let wants_model = config.model.enabled && !loaded.policy.is_checks_only_author(&subject.author);
     let why = without_model.filter(|_| wants_model);
     let model = why.map_or(ModelUse::Off, |why| ModelUse::Unavailable { why });
     let cache_dir = Folders::of(config).cache(subject.repository);
     let context = loaded.context(config, &mirror, &cache_dir);
-    let review = loaded.check(context, subject).without_model(model);
-    Ok(Checks { pass: loaded.pass(review, subject, &mirror), commits })
+    let checked = loaded.check(context, subject);
+    let pass = loaded.pass(checked.without_model(model), subject, &mirror);
+    say(&Event::End(Ok(Checks { pass, commits })))?;
+    match later.recv()? {
+        Request::Read(reading) => {
+            say(&Event::End(read(&loaded, &checked, context, &mirror, &reading).await))
+        }
+        _ => bail!("only a reading can follow a check"),
+    }
 }
 
 pub(super) fn fetch(
@@ -118,7 +142,7 @@ fn unreadable(error: &anyhow::Error, mirror: &Path) -> Fault {
     Fault::Unreadable(format!("{error:#}").replace(&mirror.display().to_string(), "the repository"))
 }
 
-async fn read(config: &Config, reading: &Reading) -> Result<Pass, Fault> {
+async fn load_and_read(config: &Config, reading: &Reading) -> Result<Pass, Fault> {
     let (folders, repository) = (Folders::of(config), reading.subject.repository);
     let mirror = Mirror::open(folders.mirror(repository)).map_err(fetch_fault)?;
     let loaded = Loaded::new(config, &mirror, &reading.commits).map_err(fetch_fault)?;
@@ -127,15 +151,26 @@ async fn read(config: &Config, reading: &Reading) -> Result<Pass, Fault> {
     }
     let cache_dir = folders.cache(repository);
     let context = loaded.context(config, &mirror, &cache_dir);
+    read(&loaded, &loaded.check(context, &reading.subject), context, &mirror, reading).await
+}
+
+async fn read(
+    loaded: &Loaded,
+    checked: &Checked<'_>,
+    context: Context<'_>,
+    mirror: &Mirror,
+    reading: &Reading,
+) -> Result<Pass, Fault> {
+    let config = context.config;
     let wording = wording_or_english(config, Some(&loaded.policy.language));
-    let reader = connect(config, &cache_dir).await?.with_guidance(context.guidance(&wording));
-    let checked = loaded.check(context, &reading.subject);
+    let reader =
+        connect(config, context.cache_dir).await?.with_guidance(context.guidance(&wording));
     let review = checked.with_model(&reader, reading.only.as_ref(), &report).await;
     // If the server went away half way, waiting for it is better than posting half a review.
     if !review.is_complete() {
         model::check(&config.model).await.map_err(model_fault)?;
     }
-    Ok(Pass { tokens: reader.tokens(), ..loaded.pass(review, &reading.subject, &mirror) })
+    Ok(Pass { tokens: reader.tokens(), ..loaded.pass(review, &reading.subject, mirror) })
 }
 
 async fn calibrate(config: &Config) -> Result<(), Fault> {
