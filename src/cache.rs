@@ -3,7 +3,7 @@
 
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
@@ -14,14 +14,14 @@ use crate::finding::Digest;
 
 const SCHEMA: &str = "
     PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = NORMAL;
+    PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS entries (
         key TEXT PRIMARY KEY,
         value TEXT NOT NULL,
         stored_at INTEGER NOT NULL DEFAULT (unixepoch())
     ) WITHOUT ROWID;";
 
-pub struct Store(Option<Mutex<Connection>>);
+pub struct Store(Option<(Mutex<Connection>, PathBuf)>);
 
 impl Store {
     /// Remembers nothing.
@@ -33,7 +33,7 @@ impl Store {
         let path = dir.join(name);
         let connection = connect(dir, &path)
             .inspect_err(|error| tracing::warn!("cannot use {}: {error}", path.display()));
-        Self(connection.ok().map(Mutex::new))
+        Self(connection.ok().map(|db| (Mutex::new(db), path)))
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &Digest) -> Option<T> {
@@ -55,9 +55,27 @@ impl Store {
     }
 
     fn run<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<T> {
-        let db = self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
-        query(&db).inspect_err(|error| tracing::warn!("the cache failed: {error}")).ok()
+        let (db, path) = self.0.as_ref()?;
+        let result = query(&db.lock().unwrap_or_else(PoisonError::into_inner));
+        if result.as_ref().is_err_and(is_damage) {
+            // As after a power cut. The next to open it starts afresh.
+            let _ = remove(path);
+        }
+        result.inspect_err(|error| tracing::warn!("the cache failed: {error}")).ok()
     }
+}
+
+pub fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+}
+
+/// A database with its side files.
+pub fn remove(path: &Path) -> std::io::Result<()> {
+    for extension in ["sqlite-wal", "sqlite-shm"] {
+        // They are there only while the file is open, or after a crash.
+        let _ = std::fs::remove_file(path.with_extension(extension));
+    }
+    std::fs::remove_file(path)
 }
 
 fn connect(dir: &Path, path: &Path) -> anyhow::Result<Connection> {
@@ -65,10 +83,8 @@ fn connect(dir: &Path, path: &Path) -> anyhow::Result<Connection> {
     DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
     let open = || Connection::open(path).and_then(|db| db.execute_batch(SCHEMA).map(|()| db));
     match open() {
-        Err(rusqlite::Error::SqliteFailure(error, _))
-            if matches!(error.code, ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) =>
-        {
-            std::fs::remove_file(path)?;
+        Err(error) if is_damage(&error) => {
+            remove(path)?;
             Ok(open()?)
         }
         other => Ok(other?),

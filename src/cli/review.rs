@@ -7,6 +7,7 @@ use super::progress::Bar;
 use crate::change::{Change, Head};
 use crate::config::policy::Policy;
 use crate::config::{self, Config};
+use crate::cores::CORES;
 use crate::finding::Severity;
 use crate::git::Repo;
 use crate::graph::{Source, State};
@@ -59,7 +60,8 @@ pub async fn run(args: Args, config: Config) -> Result<ExitCode> {
         "--fix needs a work tree, and this repository is bare; run it in a checkout"
     );
     let load = || load_change(&repo, args.base.clone(), args.head.clone());
-    let mut change = load()?;
+    // The built-in wording is parsed while Git works.
+    let mut change = CORES.join(load, Wording::english).0?;
     let policy = load_policy(&repo, &change, &config)?;
     let wording = Wording::new(&policy.language, config.wording.dir.as_deref())?;
     let cache_dir = config::cache_dir();

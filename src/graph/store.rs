@@ -9,12 +9,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rusqlite::{
-    Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params,
+    Connection, OptionalExtension, Transaction, TransactionBehavior, params,
 };
 
 use super::blob::{Outcome, Record};
 use super::extract::identifiers;
 use super::facts::Facts;
+use crate::cache;
 use crate::finding::Digest;
 use crate::git::Repo;
 
@@ -60,8 +61,7 @@ pub struct Row {
 }
 
 pub fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+    error.downcast_ref().is_some_and(cache::is_damage)
 }
 
 impl Store {
@@ -83,7 +83,7 @@ impl Store {
             Self::prepare(db, Some(path.clone()))
         };
         let store = match open() {
-            Err(error) if is_damage(&error) => remove(&path).and_then(|()| open()),
+            Err(error) if is_damage(&error) => cache::remove(&path).map_err(Into::into).and_then(|()| open()),
             opened => opened,
         };
         store.with_context(|| {
@@ -111,7 +111,7 @@ impl Store {
 
     /// Throws the file away, so that the next to open it starts afresh.
     pub fn discard(&self) -> Result<()> {
-        self.path.as_deref().map_or(Ok(()), remove)
+        Ok(self.path.as_deref().map_or(Ok(()), cache::remove)?)
     }
 
     /// Until it is dropped, what other processes write or prune stays unseen.
@@ -248,12 +248,4 @@ fn insert(db: &Connection, record: &Record) -> rusqlite::Result<i64> {
     db.prepare_cached("INSERT INTO names (rowid, defined, used) VALUES (?, ?, ?)")?
         .execute(params![id, record.defined, record.used])?;
     Ok(id)
-}
-
-fn remove(path: &Path) -> Result<()> {
-    for extension in ["sqlite-wal", "sqlite-shm"] {
-        // They are there only while the file is open, or after a crash.
-        let _ = std::fs::remove_file(path.with_extension(extension));
-    }
-    Ok(std::fs::remove_file(path)?)
 }

@@ -47,8 +47,10 @@ pub async fn work(config: &Config) -> Result<()> {
 /// However the service ends, this process's input closes.
 fn listen(requests: &mpsc::Sender<Request>) {
     for line in io::stdin().lines().map_while(Result::ok) {
-        // Only a check waits for a second request.
-        let _ = serde_json::from_str(&line).map(|request| requests.send(request));
+        if let Ok(request) = serde_json::from_str(&line) {
+            // Only a check waits for a second request.
+            let _ = requests.send(request);
+        }
     }
     let _ = kill_process_group(getpid(), Signal::TERM);
 }
