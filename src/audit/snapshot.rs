@@ -73,11 +73,7 @@ impl Snapshot {
 
         let by_path: HashMap<&str, &Version> =
             all.iter().map(|file| (file.path.as_str(), file)).collect();
-        let reader = RefCell::new(Reader {
-            repo,
-            room: LARGEST_TOTAL,
-            results: HashMap::new(),
-        });
+        let reader = RefCell::new(Reader { repo, room: LARGEST_TOTAL, results: HashMap::new() });
         let read = |path: &str| {
             let file = by_path.get(path).filter(|_| excluding(excluded, path).is_none())?;
             reader.borrow_mut().text(file)

@@ -8,9 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rusqlite::{
-    Connection, OptionalExtension, Transaction, TransactionBehavior, params,
-};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use super::blob::{Outcome, Record};
 use super::extract::identifiers;
@@ -83,7 +81,9 @@ impl Store {
             Self::prepare(db, Some(path.clone()))
         };
         let store = match open() {
-            Err(error) if is_damage(&error) => cache::remove(&path).map_err(Into::into).and_then(|()| open()),
+            Err(error) if is_damage(&error) => {
+                cache::remove(&path).map_err(Into::into).and_then(|()| open())
+            }
             opened => opened,
         };
         store.with_context(|| {

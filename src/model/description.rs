@@ -32,22 +32,21 @@ impl Writer {
     pub fn description(self, answer: &str, evidence: &str) -> Option<String> {
         prose::statement(answer, 1).filter(|sentence| {
             prose::is_grounded(sentence, evidence)
-                && (!self.writes_english || self.is_borne_out(sentence, evidence))
+                && (!self.writes_english
+                    || !self.failed_calibration
+                    || is_borne_out(sentence, evidence))
         })
     }
+}
 
-    fn is_borne_out(self, sentence: &str, evidence: &str) -> bool {
-        let (lower, evidence) = (sentence.to_ascii_lowercase(), evidence.to_ascii_lowercase());
-        let words = lower.split(|c: char| !c.is_ascii_alphabetic());
-        let telling: Vec<_> =
-            words.filter(|word| word.len() >= STEM && !is_general(word)).collect();
-        let shared = telling.iter().filter(|word| evidence.contains(&word[..STEM])).count();
-        if !self.failed_calibration {
-            return 3 * shared >= telling.len();
-        }
-        let starts_with_verb = sentence.split(' ').next().is_some_and(|it| !SUBJECTS.contains(&it));
-        starts_with_verb && 2 * shared >= telling.len()
-    }
+/// It also turns down many true sentences, which is too dear for a model that has earned trust.
+fn is_borne_out(sentence: &str, evidence: &str) -> bool {
+    let (lower, evidence) = (sentence.to_ascii_lowercase(), evidence.to_ascii_lowercase());
+    let words = lower.split(|c: char| !c.is_ascii_alphabetic());
+    let telling: Vec<_> = words.filter(|word| word.len() >= STEM && !is_general(word)).collect();
+    let shared = telling.iter().filter(|word| evidence.contains(&word[..STEM])).count();
+    let starts_with_verb = sentence.split(' ').next().is_some_and(|it| !SUBJECTS.contains(&it));
+    starts_with_verb && 2 * shared >= telling.len()
 }
 
 fn is_general(word: &str) -> bool {

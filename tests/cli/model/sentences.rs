@@ -52,7 +52,6 @@ fn a_degenerate_or_ungrounded_sentence_gives_way_to_the_syntax_trees() {
         "Adds `median` for lists.",
         "Adds the parseConfig helper.",
         "Updates billing/invoice.py to round.",
-        "Adds a password check to the login form.",
     ] {
         assert_eq!(summary(Answer::text(answer)), "Adds `mean`.", "{answer}");
     }
@@ -78,6 +77,7 @@ fn a_model_that_failed_calibration_is_held_to_more() {
     let scene = Scene::adding(&[("stats.py", MEAN)]);
     for (answer, passes_anyway) in [
         ("The bug is that the mean is wrong.", false),
+        ("Adds a password check to the login form.", false),
         ("Adds the mean of a numeric sequence.", false),
         ("Adds a function for the mean of numeric values.", true),
     ] {
