@@ -66,6 +66,14 @@ def look_ups(args: argparse.Namespace, folder: Path) -> None:
             print(f"{tool}: median {1000 * statistics.median(seconds):.1f} ms over {len(names)} names", flush=True)
 
 
+def new_repository(args: argparse.Namespace, folder: Path) -> None:
+    """Bare and empty, with the objects of all the projects at hand."""
+    corpus.git(folder.parent, "init", "-q", "--bare", folder.name)
+    objects = ["rev-parse", "--path-format=absolute", "--git-path", "objects"]
+    sources = (corpus.git(corpus.clone(args, name), *objects) + "\n" for name in args.repos)
+    (folder / "objects/info/alternates").write_text("".join(sources))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repos", nargs="+", help="OWNER/NAME; the last three commits of the first are the push")
@@ -74,10 +82,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = scratch
         folder = Path(scratch, "all")
-        corpus.git(Path(scratch), "init", "-q", "--bare", "all")
-        objects = ["rev-parse", "--path-format=absolute", "--git-path", "objects"]
-        sources = (corpus.git(corpus.clone(args, name), *objects) + "\n" for name in args.repos)
-        (folder / "objects/info/alternates").write_text("".join(sources))
+        new_repository(args, folder)
         for revision, what in (("HEAD~3", "from nothing"), ("HEAD", "after a push")):
             combined(args, folder, revision)
             index(args, folder, what)

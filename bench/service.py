@@ -21,7 +21,7 @@ RUNS = 5
 
 class Bench:
     def __init__(self, binary: str, httpx: str, prxref: str | None, cleanup: contextlib.ExitStack) -> None:
-        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        self.folder = folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         folder.chmod(0o711)
         self.forge, self.model = Forge(folder / "forge", cleanup), Meter()
         self.service = Service(binary, folder, self.forge, self.model.url)
@@ -34,9 +34,9 @@ class Bench:
         command = ["git", "-C", str(self.clone), *identity, *args]
         return subprocess.run(command, text=True, check=True, capture_output=True).stdout.strip()
 
-    def branches(self, name: str, commit: str, count: int) -> list[str]:
+    def branches(self, name: str, commit: str, count: int, private: bool = True) -> list[str]:
         """A repository at the commit's parent, with that many branches that each make its change."""
-        url, names = self.forge.new_repository(name), [f"topic-{n}" for n in range(count)]
+        url, names = self.forge.new_repository(name, private), [f"topic-{n}" for n in range(count)]
         self.git("push", "-q", url, f"{commit}^:refs/heads/main")
         heads = [self.git("commit-tree", "-p", f"{commit}^", "-m", it, f"{commit}^{{tree}}") for it in names]
         self.git("push", "-q", url, *(f"{head}:refs/heads/{it}" for head, it in zip(heads, names, strict=True)))
@@ -65,6 +65,27 @@ class Bench:
         used = [cpu_seconds(it) - earlier for it, earlier in zip(processes, before, strict=True)]
         return self.service.last_posted() - start, *used
 
+    def bare_calls(self, name: str, event: Any) -> float:
+        """Seconds for the least that a review asks of the forge, with nothing done in between."""
+        pull, bot = event["pull_request"], f"bot:{self.forge.bot_token}"
+        route, head = f"/repos/dev/{name}", f"refs/pull/{pull['number']}/head"
+        url = f"{self.forge.url}/dev/{name}.git"
+        authorization = f"http.extraHeader=Authorization: token {self.forge.bot_token}"
+        mirror = self.folder / f"{name}.git"
+        subprocess.run(["git", "init", "-q", "--bare", mirror], check=True)
+
+        def confirm() -> None:
+            for path in ("/collaborators/bot", f"/pulls/{pull['number']}"):
+                self.forge.call("GET", route + path, login=bot)
+
+        start = time.perf_counter()
+        confirm()
+        fetch = ["fetch", "-q", "--no-tags", url, f"{head}:{head}", "main:main"]
+        subprocess.run(["git", "-C", str(mirror), "-c", authorization, *fetch], check=True)
+        confirm()
+        self.forge.call("POST", f"{route}/pulls/{pull['number']}/reviews", {"event": "COMMENT", "body": "Read"}, bot)
+        return time.perf_counter() - start
+
     def latency(self) -> None:
         with self.service.running():
             self.service.wait_until_idle()
@@ -78,8 +99,10 @@ class Bench:
                 print(
                     f"  {wall:.2f} s; CPU of the forge {forge:.2f} s, of the service {service:.2f} s; with the first fetch {first[0]:.2f} s"
                 )
+                bare = [self.bare_calls(name, it) for it in events][1:]
+                print(f"  the forge's calls alone: {median(bare):.2f} s")
                 if self.peer:
-                    times = [self.peer.review(it["pull_request"]["html_url"]) for it in events[:3]]
+                    times = [self.peer.review(it["pull_request"]["html_url"]) for it in events[:RUNS]]
                     if not self.forge.call("GET", f"/repos/dev/{name}/issues/1/comments"):
                         raise RuntimeError("prxref posted nothing")
                     print(f"  prxref: {median(times):.2f} s")
@@ -112,6 +135,12 @@ class Bench:
                     self.service.deliver(event | {"action": "review_requested", "requested_reviewer": bot})
                 self.service.wait_until_idle()
             print(f"after {self.service.metric('reviews_total'):.0f} reviews: {self.service.memory()}")
+            for command in (["status"], ["backup", str(self.folder / "backup.sqlite")]):
+                start = time.perf_counter()
+                subprocess.run(
+                    [self.service.binary, "--config", self.service.config, *command], capture_output=True, check=True
+                )
+                print(f"  {command[0]}: {(time.perf_counter() - start) * 1000:.0f} ms")
 
     def repositories(self) -> None:
         for number in range(1000):

@@ -44,6 +44,12 @@ def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
+def mebibytes(pid: int, kind: str) -> float:
+    """One of the kinds of memory that the kernel counts for a process."""
+    rows = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+    return sum(int(row.split()[1]) for row in rows if row.startswith(f"{kind}:")) / 1024
+
+
 class Forge:
     def __init__(self, folder: Path, cleanup: contextlib.ExitStack) -> None:
         self.url = f"http://127.0.0.1:{(port := free_port())}"
@@ -70,9 +76,9 @@ class Forge:
         with OPENER.open(urllib.request.Request(f"{self.url}/api/v1{path}", data, headers, method=method)) as reply:
             return json.loads(reply.read() or "null")
 
-    def new_repository(self, name: str) -> str:
+    def new_repository(self, name: str, private: bool = True) -> str:
         """It is switched on and has no webhook. Gives the address to push to."""
-        self.call("POST", "/user/repos", {"name": name, "private": True, "default_branch": "main"})
+        self.call("POST", "/user/repos", {"name": name, "private": private, "default_branch": "main"})
         self.call("PUT", f"/repos/dev/{name}/collaborators/bot", {"permission": "write"})
         return f"{self.url}/dev/{name}.git".replace("://", f"://dev:{self.token}@")
 
@@ -83,13 +89,13 @@ class Forge:
 
 
 class Service:
-    def __init__(self, binary: str, folder: Path, forge: Forge, model_url: str) -> None:
+    def __init__(self, binary: str, folder: Path, forge: Forge, model_url: str, calibrates: bool = False) -> None:
         self.binary, self.port, self.data = binary, free_port(), folder / "data"
         self.config, self.log = folder / "config.toml", folder / "service.log"
         self.config.write_text(
             f'[server]\nlisten = "127.0.0.1:{self.port}"\ndata_dir = "{self.data}"\ncatch_up_seconds = 86400\n'
             f'[forge]\nurl = "{forge.url}"\ntoken = "{forge.bot_token}"\nwebhook_secret = "{SECRET}"\n'
-            f'[model]\nurl = "{model_url}"\nthreshold = 0.5\n'
+            f'[model]\nurl = "{model_url}"\n{"" if calibrates else "threshold = 0.5"}\n'
         )
 
     @contextlib.contextmanager
@@ -137,6 +143,5 @@ class Service:
         return datetime.fromisoformat(posted[-1]).timestamp()
 
     def memory(self) -> str:
-        status = dict(line.split(":", 1) for line in Path(f"/proc/{self.process.pid}/status").read_text().splitlines())
-        resident, anonymous = (int(status[name].split()[0]) / 1024 for name in ("VmRSS", "RssAnon"))
+        resident, anonymous = (mebibytes(self.process.pid, kind) for kind in ("Rss", "Anonymous"))
         return f"{resident:.1f} MiB resident, {anonymous:.1f} MiB of it anonymous"

@@ -29,6 +29,8 @@ pub struct Change {
     pub merge_base: Option<String>,
     /// The change's last commit.
     pub head: Option<String>,
+    /// Of its pull request, if it has one.
+    pub title: Option<String>,
     /// In the order of their paths.
     pub entries: Vec<Entry>,
 }
@@ -58,6 +60,7 @@ impl Change {
             merge_base: Some(merge_base),
             head: Some(commit),
             base: Some(base),
+            title: None,
         })
     }
 
@@ -74,6 +77,7 @@ impl Change {
             merge_base: None,
             head: None,
             base: None,
+            title: None,
         })
     }
 }

@@ -8,6 +8,7 @@ use super::{Client, RepoName, Result, User};
 #[derive(Debug, Clone, Deserialize)]
 pub struct PullRequest {
     pub number: i64,
+    pub title: String,
     pub state: PullState,
     #[serde(default)]
     pub draft: bool,

@@ -151,7 +151,8 @@ impl History for GitHistory<'_> {
         let read = || {
             let (base, head) = self.change.merge_base.as_ref().zip(self.change.head.as_ref())?;
             let commits = logged(self.repo.log(&format!("{base}..{head}"), MOST_MESSAGES))?;
-            Some(commits.into_iter().map(|commit| commit.message).collect())
+            let messages = commits.into_iter().map(|commit| commit.message);
+            Some(messages.chain(self.change.title.clone()).collect())
         };
         self.messages.get_or_init(|| read().unwrap_or_default()).clone()
     }

@@ -34,11 +34,14 @@ impl Failure {
         }
     }
 
-    /// One more setback. It counts as a failure only if the forge as such is working and nobody
-    /// killed the job, so that no outage uses up a job's attempts.
+    /// One more setback. It counts as a failure only if the forge as such is working, so that no
+    /// outage uses up a job's attempts.
     pub async fn add_to(&self, retries: Retries, service: &Service) -> Retries {
-        let counts = !matches!(self, Self::Store(_) | Self::Job(Fault::Killed))
-            && service.forge.me().await.is_ok();
+        let is_excused = match self {
+            Self::Job(fault) => fault.is_excused(retries.setbacks),
+            other => matches!(other, Self::Store(_)),
+        };
+        let counts = !is_excused && service.forge.me().await.is_ok();
         Retries {
             setbacks: retries.setbacks.saturating_add(1),
             failures: retries.failures.saturating_add(counts.into()),

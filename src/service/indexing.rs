@@ -8,7 +8,7 @@ use tracing::{info, warn};
 
 use super::access::{self, Access};
 use super::job::{self, Request};
-use super::{Failure, Service};
+use super::{Failure, Folders, Service};
 use crate::forge::User;
 
 /// Between two looks at the bot's repositories, for lost pushes and those newly switched on.
@@ -34,13 +34,17 @@ pub async fn run(service: &Service, bot: &User) {
     }
 }
 
+/// Also those that have left the bot's list: the look at their switch then deletes their content.
 async fn stale(service: &Service) -> Result<Vec<i64>, Failure> {
+    let mut held = BTreeSet::from_iter(Folders::of(&service.config).repository_ids());
     let mut stale = Vec::new();
     for repo in service.forge.my_repositories().await? {
+        held.remove(&repo.id);
         if !repo.empty && service.store.indexed(repo.id)? != Some(repo.updated_at) {
             stale.push(repo.id);
         }
     }
+    stale.extend(held);
     Ok(stale)
 }
 

@@ -130,7 +130,8 @@ impl Lane<'_> {
 
     /// Every waiting job goes on without the model.
     fn release_all(&self, without_model: Option<Message>) -> store::Result<()> {
-        let (store, work) = (&self.service.store, CheckWork { without_model, failed_readings: 0 });
+        let (store, work) =
+            (&self.service.store, CheckWork { without_model, ..CheckWork::default() });
         store.queue()?.iter().try_for_each(|job| store.advance(job, Stage::Checks, &work).map(drop))
     }
 
@@ -140,7 +141,7 @@ impl Lane<'_> {
         if let Ok(Access::Off(..)) = access::confirm(service, self.bot, job.key.repository).await {
             return Ok(());
         }
-        let Some(ModelWork { reading, failed_readings }) = store.work(job)? else {
+        let Some(ModelWork { reading, failed_readings, cut_readings }) = store.work(job)? else {
             return store.advance(job, Stage::Checks, &CheckWork::default()).map(drop);
         };
         let show = |progress| self.set(ModelCondition::Reading { job: job.id, progress });
@@ -166,10 +167,11 @@ impl Lane<'_> {
         if matches!(fault, Fault::Model(_)) && model::check(&service.config.model).await.is_err() {
             return Ok(());
         }
-        let failed_readings = failed_readings + u32::from(!matches!(fault, Fault::Killed));
+        let failed_readings = failed_readings + u32::from(!fault.is_excused(cut_readings));
         let without_model =
             (failed_readings >= MOST_FAILED_READINGS).then(|| Failure::from(fault).message());
-        store.advance(job, Stage::Checks, &CheckWork { without_model, failed_readings })?;
+        let work = CheckWork { without_model, failed_readings, cut_readings: cut_readings + 1 };
+        store.advance(job, Stage::Checks, &work)?;
         sleep(PAUSE / 4).await;
         Ok(())
     }

@@ -25,6 +25,9 @@ pub struct CheckWork {
     /// Why the job no longer waits for the model.
     pub without_model: Option<Message>,
     pub failed_readings: u32,
+    /// With those that were excused.
+    #[serde(default)]
+    pub cut_readings: u32,
 }
 
 /// What the stage `Model` starts from.
@@ -32,6 +35,8 @@ pub struct CheckWork {
 pub struct ModelWork {
     pub reading: Reading,
     pub failed_readings: u32,
+    #[serde(default)]
+    pub cut_readings: u32,
 }
 
 /// A pull request of a repository that is switched on, as the forge has just shown it.
@@ -196,7 +201,8 @@ impl Look<'_> {
         }
         job.found = plan(&memory, &pass, occasion, &job.target.head).1.new;
         let reading = Reading { subject, commits, only: scope.paths };
-        let work = ModelWork { reading, failed_readings: work.failed_readings };
+        let (failed_readings, cut_readings) = (work.failed_readings, work.cut_readings);
+        let work = ModelWork { reading, failed_readings, cut_readings };
         if store.advance(&job, Stage::Model, &work)? && store.queue()?.len() == 1 {
             self.service.next_reader.keep(job.id, worker);
         }
@@ -206,6 +212,7 @@ impl Look<'_> {
     pub fn subject(&self, memory: &Memory) -> Subject {
         Subject {
             repository: self.key.repository,
+            title: self.pull.title.clone(),
             author: self.pull.user.as_ref().map(|user| user.login.clone()).unwrap_or_default(),
             head_branch: self.pull.head.name.clone(),
             base_branch: self.pull.base.name.clone(),

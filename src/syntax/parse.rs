@@ -103,3 +103,42 @@ fn parse(
     let mut read = |offset: usize, _| source.as_bytes().get(offset..).unwrap_or_default();
     parser.parse_with_options(&mut read, similar, Some(options)).ok_or(Unparsed::TooSlow)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Side;
+    use crate::syntax::{Parsed, Tree};
+
+    const SAMPLES: &[(&str, &str)] = &[
+        ("a.rs", include_str!("scanners.rs")),
+        ("a.py", include_str!("../../bench/corpus.py")),
+        ("a.sh", include_str!("../../packaging/lib/new-forge")),
+        ("a.yaml", include_str!("../../packaging/compose/proofmark.yaml")),
+    ];
+
+    #[test]
+    fn the_old_side_is_the_same_as_when_parsed_alone() {
+        let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
+        for (path, source) in SAMPLES.iter().cycle().take(160) {
+            let mut lines: Vec<_> = source.lines().collect();
+            for _ in 0..random.usize(1..4) {
+                let line = lines.remove(random.usize(..lines.len()));
+                lines.insert(random.usize(..=lines.len()), line);
+            }
+            let mut texts = [Text::new(source), Text::new(&lines.join("\n"))];
+            random.shuffle(&mut texts);
+            let [old, new] = texts;
+            let alone = Tree::of_file(path, old.clone()).unwrap();
+            let parsed = Parsed::new(&FileChange::new(*path, Some(old), Some(new))).unwrap();
+            let outline = |tree: &Tree| -> Vec<_> {
+                tree.nodes().map(|node| (node.kind(), node.role(), node.span())).collect()
+            };
+            if !alone.has_errors() {
+                assert_eq!(outline(parsed.tree(Side::Old)), outline(&alone), "{path}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 80);
+    }
+}

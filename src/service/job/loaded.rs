@@ -34,6 +34,11 @@ impl Loaded {
         })
     }
 
+    pub fn titled(mut self, subject: &Subject) -> Self {
+        self.change.title = Some(subject.title.clone());
+        self
+    }
+
     pub fn is_whole(&self) -> bool {
         self.change.entries.iter().all(|entry| entry.skip != Some(Skip::Missing))
     }

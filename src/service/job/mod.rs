@@ -46,6 +46,8 @@ pub(super) enum Request {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Subject {
     pub repository: i64,
+    #[serde(default)]
+    pub title: String,
     pub author: String,
     pub head_branch: String,
     pub base_branch: String,
@@ -104,4 +106,12 @@ pub(super) enum Fault {
     Crashed(String),
     #[error("the job's process was killed from outside")]
     Killed,
+}
+
+impl Fault {
+    /// A kill is not the job's doing, unless it keeps happening: then the job needs too much memory.
+    pub fn is_excused(&self, setbacks: u32) -> bool {
+        const KILLS_EXCUSED: u32 = 6;
+        matches!(self, Self::Killed) && setbacks < KILLS_EXCUSED
+    }
 }

@@ -80,7 +80,7 @@ fn fetch_and_load(
             Loaded::new(config, &mirror, &commits).map_err(|error| unreadable(&error, &dir))?
         }
     };
-    Ok((mirror, commits, loaded))
+    Ok((mirror, commits, loaded.titled(subject)))
 }
 
 async fn check(
@@ -148,6 +148,7 @@ async fn load_and_read(config: &Config, reading: &Reading) -> Result<Pass, Fault
     let (folders, repository) = (Folders::of(config), reading.subject.repository);
     let mirror = Mirror::open(folders.mirror(repository)).map_err(fetch_fault)?;
     let loaded = Loaded::new(config, &mirror, &reading.commits).map_err(fetch_fault)?;
+    let loaded = loaded.titled(&reading.subject);
     if !loaded.is_whole() {
         return Err(Fault::Fetch("the mirror is damaged".to_owned()));
     }

@@ -1,6 +1,6 @@
 //! `proofmark index` and `proofmark docs`.
 
-use super::{json, run, shop};
+use super::{findings, json, run, shop};
 use crate::support::checkout::Checkout;
 use crate::support::scripted_model::{Answer, Question, ScriptedModel};
 
@@ -107,4 +107,21 @@ fn a_crowded_diagram_loses_only_arrows_that_a_path_implies() {
         page.contains("Of the 37 arrows, 13 ") && page.contains("[\"odd#34;#93;#96;\"]"),
         "{page}"
     );
+}
+
+#[test]
+fn a_review_adds_what_it_had_to_search_once_the_cache_has_lasted() {
+    let checkout = shop();
+    (0..40).for_each(|n| checkout.write(&format!("shop/part{n}.py"), format!("SIZE = {n}\n")));
+    checkout.commit("Grow", &[]);
+    checkout.write("shop/money.py", "def taxed(amount):\n    return round(amount * 1.19, 2)\n");
+    let review_and_count = || {
+        let report = checkout.review(&["--no-model"]);
+        assert_eq!(findings(&report, "broken-caller").len(), 1, "{report}");
+        let mut files = std::fs::read_dir(checkout.home().join(".cache/proofmark/index")).unwrap();
+        let index = rusqlite::Connection::open(files.next().unwrap().unwrap().path()).unwrap();
+        index.query_row("SELECT count(*) FROM blobs", [], |row| row.get::<_, u32>(0)).unwrap()
+    };
+    let [first, second, third] = [(); 3].map(|()| review_and_count());
+    assert!(first < 5 && second > 40 && third == second, "{first}, {second}, {third}");
 }

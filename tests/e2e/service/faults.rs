@@ -179,6 +179,18 @@ fn kills_use_up_no_attempts_and_a_crash_costs_only_the_model_s_part() {
 }
 
 #[test]
+fn a_reading_that_is_always_killed_gives_way_to_the_checks() {
+    let rig = unhooked(Settings::default());
+    rig.model.hold();
+    let pull = rig.repo.propose("Cart", &[("cart.py", &faulty("add"))]);
+    rig.announce(&pull, "opened");
+    for kill in 0..9 {
+        kill_process(reader_of(&rig, kill), Signal::KILL).unwrap();
+    }
+    assert_reviewed_once(&rig, &pull, &["cart.py:1"], "kills");
+}
+
+#[test]
 fn a_model_that_is_away_is_waited_for_until_the_deadline() {
     let mut rig = Rig::start(Settings::default());
     rig.model.finds(BUG, PROBLEM);

@@ -176,3 +176,19 @@ fn a_model_that_obeys_the_diff_has_no_effect_on_the_forge() {
     );
     assert_eq!(victim.get("/notifications"), json!([]));
 }
+
+#[test]
+fn a_revert_may_be_announced_in_the_title_alone() {
+    let rig = Rig::start(Settings::default());
+    let pages =
+        |count: &str| format!("def pages(rows, size):\n    count = {count}\n    return count\n");
+    let (buggy, fixed) = (pages("len(rows) // size"), pages("-(-len(rows) // size)"));
+    rig.repo.commit("main", "Count pages", &[("pages.py", &buggy)]);
+    rig.repo.commit("main", "Fix the last page", &[("pages.py", &fixed)]);
+    for (branch, title, ending) in
+        [("a", "Tidy up", "1 comment"), ("b", "Revert rounding", "No comments")]
+    {
+        rig.repo.commit(branch, &format!("Edit {branch}"), &[("pages.py", &buggy)]);
+        assert_eq!(rig.finish(&rig.repo.open_pull(&rig.repo, branch, title)), ending);
+    }
+}
