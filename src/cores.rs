@@ -12,7 +12,9 @@ const STACK: usize = 8 << 20;
 
 /// Parallel iterators that run inside one of its calls use it too.
 pub static CORES: LazyLock<ThreadPool> = LazyLock::new(|| {
-    let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+    // One more than there are cores, since one is often waiting for Git.
+    let threads =
+        (std::thread::available_parallelism().map_or(1, NonZero::get) + 1).min(MOST_THREADS);
     let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build();
     pool.expect("the system can start a thread")
 });

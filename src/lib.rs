@@ -16,6 +16,7 @@ pub mod git;
 pub mod graph;
 pub mod mcp;
 pub mod model;
+mod paths;
 pub mod report;
 pub mod review;
 pub mod secrets;

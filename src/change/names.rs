@@ -1,6 +1,7 @@
 //! What a file's name says about it.
 
 use super::Skip;
+use crate::paths::file_name;
 
 const LOCK_FILES: &[&str] = &[
     "package-lock.json",
@@ -89,10 +90,6 @@ const MANIFESTS: &[&str] = &[
 const MANIFEST_ENDINGS: &[&str] = &[".csproj", ".fsproj", ".vbproj", ".versions.toml"];
 const DOCUMENTATION_ENDINGS: &[&str] =
     &[".md", ".mdx", ".rst", ".adoc", ".rdoc", ".example", ".sample"];
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
 
 fn has_ending(path: &str, endings: &[&str]) -> bool {
     endings.iter().any(|ending| path.ends_with(ending))

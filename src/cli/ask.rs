@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+use super::Format;
 use crate::ask::{self, Place};
 use crate::config::{self, Config};
 use crate::graph::{Index, Source, State};
@@ -27,12 +28,6 @@ pub struct Args {
     places: u8,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub async fn run(args: Args, config: Config) -> Result<ExitCode> {

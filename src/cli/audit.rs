@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use globset::Glob;
 
+use super::Format;
 use crate::audit::{self, Audit, Scanner, Snapshot, Timeline, pack};
 use crate::config::{self, Config, ForgeConfig};
 use crate::deps::{Ecosystem, Rating};
@@ -43,12 +44,6 @@ pub struct Args {
     /// Exit with status 1 if a finding is at least this severe, or is not rated
     #[arg(long, value_enum, value_name = "SEVERITY")]
     fail_on: Option<Rating>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 struct Auditor {

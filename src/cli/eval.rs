@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
+use super::Format;
 use super::progress::Bar;
 use crate::change::{Change, Head};
 use crate::config::{self, Config, ModelConfig};
@@ -33,12 +34,6 @@ pub struct Args {
     cache_dir: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub async fn run(args: Args, config: Config) -> Result<ExitCode> {

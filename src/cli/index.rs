@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use super::Format;
 use crate::config::{self, Config};
 use crate::git::Repo;
 use crate::graph::{Coverage, Index, Outcome, State};
@@ -21,12 +22,6 @@ pub struct Args {
     head: Option<String>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub async fn run(args: Args, config: Config) -> Result<ExitCode> {

@@ -84,6 +84,12 @@ enum Command {
     Job(job::Args),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
 pub fn main() -> ExitCode {
     run(Cli::parse()).unwrap_or_else(|error| {
         eprintln!("proofmark: {}", crate::report::one_line(&format!("{error:#}")));
@@ -110,7 +116,7 @@ async fn run(cli: Cli) -> Result<ExitCode> {
         Command::Docs(args) => docs::run(args, config()?).await,
         Command::Mcp(args) => mcp::run(args, config()?).await,
         Command::Audit(args) => audit::run(args, config()?).await,
-        Command::Verify(args) => verify::run(args, config()?).await,
+        Command::Verify(args) => verify::run(args),
         Command::Completions(args) => help_files::completions(args, Cli::command()),
         Command::Man(args) => help_files::man(args, Cli::command()),
         Command::Job(args) => job::run(args, config()?).await,

@@ -4,7 +4,6 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use crate::audit::pack::{self, MANIFEST};
-use crate::config::Config;
 use crate::report::one_line;
 
 #[derive(clap::Args)]
@@ -16,7 +15,7 @@ pub struct Args {
     digest: Option<String>,
 }
 
-pub async fn run(args: Args, _config: Config) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<ExitCode> {
     let expected =
         args.digest.map(|digest| digest.trim().trim_start_matches("sha256:").to_lowercase());
     let is_digest = |text: &String| text.len() == 64 && hex::decode(text).is_ok();

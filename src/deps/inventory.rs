@@ -9,9 +9,10 @@ use super::formats::{self, Kind};
 use super::listing::{Package, Role};
 use super::manifest::{Manifest, Wanted};
 use super::shelf::{File, Shelf};
-use super::{Declaration, Ecosystem, Hash, Origin, Release, paths};
+use super::{Declaration, Ecosystem, Hash, Origin, Release};
 use crate::change::Text;
 use crate::finding::Message;
+use crate::paths;
 
 #[derive(Debug, Default)]
 pub struct Inventory {

@@ -6,9 +6,10 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use globset::{GlobBuilder, GlobSet};
 
+use super::Origin;
 use super::source::{Literal, Source};
-use super::{Origin, paths};
 use crate::finding::Message;
+use crate::paths;
 
 #[derive(Debug, Default)]
 pub struct Listing {

@@ -8,7 +8,6 @@ mod inventory;
 mod listing;
 mod manifest;
 mod origin;
-mod paths;
 mod popular;
 mod raise;
 mod review;

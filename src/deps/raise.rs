@@ -2,9 +2,10 @@
 
 use super::manifest::{Manifest, Wanted};
 use super::source::Literal;
-use super::{Ecosystem, paths, version};
+use super::{Ecosystem, version};
 use crate::change::Text;
 use crate::finding::Message;
+use crate::paths;
 
 /// Where a manifest says which versions of a package it takes.
 #[derive(Debug, Clone, PartialEq, Eq)]

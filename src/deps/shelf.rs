@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::formats::{Format, Kind};
 use super::listing::{Listing, Package, ProjectId, Requirement, Role, by_name};
-use super::paths;
 use super::source::Source;
 use crate::change::{Skip, Text};
 use crate::finding::Message;
+use crate::paths;
 
 pub struct File {
     pub path: String,
@@ -109,8 +109,7 @@ impl<'a> Shelf<'a> {
         };
         let names =
             if let Kind::Manifest { family, .. } = manifest.format.kind { family } else { &[] };
-        let above =
-            paths::folders_above(&manifest.path).flat_map(|folder| self.all_in(folder, names));
+        let above = paths::folders(&manifest.path).flat_map(|folder| self.all_in(folder, names));
         let parents = std::iter::successors(Some(manifest.clone()), parent).take(MOST_PARENTS);
         parents.chain(above.filter(|file| file.path != manifest.path)).collect()
     }
@@ -128,8 +127,7 @@ impl<'a> Shelf<'a> {
             locks.retain(|lock| is_member || lock.project_of(manifest).is_some());
             locks
         };
-        let nearest =
-            paths::folders_above(&manifest.path).map(serving).find(|locks| !locks.is_empty());
+        let nearest = paths::folders(&manifest.path).map(serving).find(|locks| !locks.is_empty());
         nearest.into_iter().flatten().filter(|lock| lock.problem.is_none()).collect()
     }
 

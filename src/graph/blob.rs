@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::extract::{deployment, extract, identifiers};
 use super::facts::Facts;
-use super::paths;
 use super::words::words;
 use crate::change::Text;
 use crate::git::Content;
+use crate::paths;
 use crate::secrets;
 use crate::syntax::{Tree, Unparsed};
 
@@ -113,6 +113,7 @@ pub struct Record {
     pub definitions: usize,
     pub references: usize,
     pub facts: String,
+    pub uses: String,
     pub defined: String,
     pub used: String,
     /// The words of its definitions' names and of its text; none until it is made searchable.
@@ -135,6 +136,7 @@ impl Record {
             definitions: facts.definitions.iter().filter(|it| it.is_listed()).count(),
             references: facts.uses.len(),
             facts: serde_json::to_string(facts).unwrap_or_default(),
+            uses: serde_json::to_string(&facts.uses).unwrap_or_default(),
             defined: distinct(facts.definitions.iter().map(|it| &*it.name)),
             used: distinct(used),
             words: None,

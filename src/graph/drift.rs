@@ -8,6 +8,7 @@ use super::facts::{Constant, ConstantKind};
 use super::review::{Seen, with_places};
 use super::sides::{Changed, Siblings, Sides};
 use super::source::Source;
+use super::store::Depth;
 use super::view::{Naming, View};
 use super::words::words;
 use crate::change::{Change, is_documentation};
@@ -173,7 +174,7 @@ fn left_behind(
     index.turn_to(&sibling.state, defaults)?;
     let is_hidden =
         index.files.iter().next().is_some() && index.files.iter().all(|(_, file)| file.is_denied());
-    index.look(|view| {
+    index.look_at(Depth::WithoutUses, |view| {
         let behind = |shift: &Shift| {
             let has_followed = shift
                 .new

@@ -50,6 +50,8 @@ pub struct Facts {
     /// The package or namespace, with dots.
     pub package: String,
     pub definitions: Vec<Definition>,
+    /// Stored apart, since they are most of the facts and many look-ups need none.
+    #[serde(skip)]
     pub uses: Vec<Use>,
     pub imports: Vec<Import>,
     pub constants: Vec<Constant>,

@@ -8,12 +8,12 @@ use anyhow::Result;
 
 use super::blob::{self, LARGEST_FILE, Outcome};
 use super::extract::is_deployment;
-use super::paths;
 use super::store::Store;
 use crate::change::{self, Text};
 use crate::config::policy::Globs;
 use crate::finding::Digest;
 use crate::git::{EntryKind, Repo, Version};
+use crate::paths;
 use crate::syntax::Language;
 
 #[derive(Clone)]
@@ -37,6 +37,7 @@ pub enum Origin {
 pub struct Files {
     by_path: BTreeMap<String, File>,
     stored: OnceLock<Stored>,
+    by_name: OnceLock<HashMap<String, Vec<String>>>,
 }
 
 /// Which files the store has.
@@ -132,7 +133,7 @@ impl Files {
             };
             files.push((path.to_owned(), file));
         }
-        Ok(Self { by_path: files.into_iter().collect(), stored: OnceLock::new() })
+        Ok(Self { by_path: files.into_iter().collect(), ..Self::default() })
     }
 
     /// The same with some files replaced, and some removed.
@@ -146,7 +147,7 @@ impl Files {
                 None => by_path.remove(path),
             };
         }
-        Self { by_path, stored: OnceLock::new() }
+        Self { by_path, ..Self::default() }
     }
 
     pub fn get(&self, path: &str) -> Option<&File> {
@@ -159,6 +160,18 @@ impl Files {
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &File)> {
         self.by_path.iter().map(|(path, file)| (path.as_str(), file))
+    }
+
+    /// The paths of the files with this name, in order.
+    pub fn called(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::new();
+            for path in self.by_path.keys() {
+                by_name.entry(paths::file_name(path).to_owned()).or_default().push(path.clone());
+            }
+            by_name
+        });
+        by_name.get(name).into_iter().flatten().map(String::as_str)
     }
 
     /// At any depth.

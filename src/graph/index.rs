@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blob::{Outcome, Record};
 use super::files::{File, Files, Origin};
-use super::store::{Row, Store, is_damage};
+use super::store::{Depth, Row, Store, is_damage};
 use super::view::{Blobs, View};
 use crate::config::policy::{Access, Globs, Policy, PolicyFile};
 use crate::cores::CORES;
@@ -20,7 +20,9 @@ use crate::git::Repo;
 /// For another process that is indexing the same repository.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// Bytes of facts in one transaction.
-const BATCH: usize = 4 << 20;
+const BATCH: usize = 2 << 20;
+/// Enough that parsing goes on while a batch is written.
+const WAITING_FILES: usize = 1024;
 
 /// Which state of a repository.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -129,7 +131,7 @@ impl Index {
     fn read_all(&self, files: &[(&str, &File)]) -> Result<()> {
         let repo = &self.repo;
         CORES.in_place_scope(|scope| {
-            let (sender, records) = mpsc::sync_channel(256);
+            let (sender, records) = mpsc::sync_channel(WAITING_FILES);
             scope.spawn(move |_| {
                 // Sending fails only when the store has, and that error is given below.
                 let _ = files.par_iter().try_for_each_with(sender, |sender, (path, file)| {
@@ -141,6 +143,7 @@ impl Index {
             for record in records {
                 let record: Record = record?;
                 size += record.facts.len()
+                    + record.uses.len()
                     + record.words.iter().flatten().map(String::len).sum::<usize>();
                 batch.push(record);
                 if size > BATCH {
@@ -191,7 +194,15 @@ impl Index {
 
     /// Gives `look` the state that the index has turned to, and fails if it could not be read.
     pub(super) fn look<'s, T>(&'s self, look: impl FnOnce(&View<'s>) -> Result<T>) -> Result<T> {
-        let blobs = Blobs::new(&self.repo, &self.store);
+        self.look_at(Depth::Whole, look)
+    }
+
+    pub(super) fn look_at<'s, T>(
+        &'s self,
+        depth: Depth,
+        look: impl FnOnce(&View<'s>) -> Result<T>,
+    ) -> Result<T> {
+        let blobs = Blobs::new(&self.repo, &self.store, depth);
         let seen = look(&View::new(&self.files, blobs.clone()));
         blobs.aftermath().failure.map_or(seen, Err)
     }

@@ -11,7 +11,6 @@ mod extract;
 mod facts;
 mod files;
 mod index;
-mod paths;
 mod query;
 mod resolve;
 mod review;

@@ -11,7 +11,7 @@ use super::blob::{Reading, Record};
 use super::extract::{extract, is_deployment};
 use super::files::{File, Files};
 use super::source::Source;
-use super::store::{Store, is_damage};
+use super::store::{Depth, Store, is_damage};
 use super::view::{Aftermath, Blobs, PARSING_BUDGET, Unit, View};
 use crate::change::{Change, ChangeKind, Entry, FileChange, Skip, Text};
 use crate::config::policy::{Globs, PolicyFile};
@@ -143,7 +143,7 @@ fn compare_in<T>(
     let at_hand: Vec<_> = at_hand.collect();
     let facts: Vec<_> = CORES.install(|| at_hand.par_iter().map(|it| extract(it.1)).collect());
 
-    let (snapshot, blobs) = (store.snapshot()?, Blobs::new(repo, store));
+    let (snapshot, blobs) = (store.snapshot()?, Blobs::new(repo, store, Depth::Whole));
     at_hand.iter().zip(facts).for_each(|((version, _), facts)| blobs.know(version, Rc::new(facts)));
     let [before, after] = [before, after].map(|files| View::new(files, blobs.clone()));
     let changed = read.into_iter().map(|file| Changed {

@@ -18,7 +18,7 @@ use crate::finding::Digest;
 use crate::git::Repo;
 
 /// Raise this when the same blob comes to give other facts.
-const FORMAT: &str = "5";
+const FORMAT: &str = "6";
 /// Blobs that no longer are in the tree stay up to this number, for other branches.
 const SPARE_BLOBS: usize = 5000;
 
@@ -32,7 +32,7 @@ const SCHEMA: &str = "
         uses INTEGER NOT NULL,
         is_searchable INTEGER NOT NULL
     );
-    CREATE TABLE IF NOT EXISTS facts (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS facts (id INTEGER PRIMARY KEY, json TEXT NOT NULL, uses_json TEXT NOT NULL);
     CREATE VIRTUAL TABLE IF NOT EXISTS names USING fts5(
         defined, used,
         content = '', contentless_delete = 1, detail = column, tokenize = \"ascii tokenchars '_'\"
@@ -47,6 +47,13 @@ pub struct Store {
     path: Option<PathBuf>,
     /// This process made it.
     pub is_new: bool,
+}
+
+/// How much of a blob's facts is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Whole,
+    WithoutUses,
 }
 
 pub struct Row {
@@ -142,14 +149,16 @@ impl Store {
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
-    pub fn facts(&self, key: &str) -> Result<Option<(Outcome, Facts)>> {
+    pub fn facts(&self, key: &str, depth: Depth) -> Result<Option<(Outcome, Facts)>> {
         let mut select = self.db.prepare_cached(
-            "SELECT outcome, json FROM blobs JOIN facts USING (id) WHERE key = ?",
+            "SELECT outcome, json, iif(?, uses_json, '[]') FROM blobs JOIN facts USING (id) WHERE key = ?",
         )?;
-        let row: Option<(String, String)> =
-            select.query_row([key], |row| Ok((row.get(0)?, row.get(1)?))).optional()?;
-        Ok(row.and_then(|(outcome, json)| {
-            Outcome::from_name(&outcome).zip(serde_json::from_str(&json).ok())
+        let row: Option<(String, String, String)> =
+            select.query_row((depth == Depth::Whole, key), |row| row.try_into()).optional()?;
+        Ok(row.and_then(|(outcome, facts, uses)| {
+            let (facts, uses) =
+                (serde_json::from_str(&facts).ok()?, serde_json::from_str(&uses).ok()?);
+            Some((Outcome::from_name(&outcome)?, Facts { uses, ..facts }))
         }))
     }
 
@@ -244,7 +253,11 @@ fn insert(db: &Connection, record: &Record) -> rusqlite::Result<i64> {
         *definitions as i64,
         *references as i64
     ])?;
-    db.prepare_cached("INSERT INTO facts VALUES (?, ?)")?.execute(params![id, record.facts])?;
+    db.prepare_cached("INSERT INTO facts VALUES (?, ?, ?)")?.execute(params![
+        id,
+        record.facts,
+        record.uses
+    ])?;
     db.prepare_cached("INSERT INTO names (rowid, defined, used) VALUES (?, ?, ?)")?
         .execute(params![id, record.defined, record.used])?;
     Ok(id)

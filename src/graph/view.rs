@@ -13,7 +13,7 @@ use anyhow::Result;
 use super::blob::{Outcome, Reading, Record};
 use super::facts::{Definition, Facts};
 use super::files::{File, Files, Origin};
-use super::store::Store;
+use super::store::{Depth, Store};
 use super::words::before_mentions;
 use crate::change::Text;
 use crate::git::Repo;
@@ -90,6 +90,7 @@ fn family(language: Option<Language>) -> Option<Language> {
 /// The blobs of one repository, for all the states that are looked at.
 pub struct Blobs<'a> {
     store: &'a Store,
+    depth: Depth,
     repo: &'a Repo,
     facts: RefCell<HashMap<String, Rc<Facts>>>,
     texts: RefCell<HashMap<String, Result<Rc<Text>, Outcome>>>,
@@ -121,9 +122,10 @@ enum Work {
 }
 
 impl<'a> Blobs<'a> {
-    pub fn new(repo: &'a Repo, store: &'a Store) -> Rc<Self> {
+    pub fn new(repo: &'a Repo, store: &'a Store, depth: Depth) -> Rc<Self> {
         Rc::new(Self {
             store,
+            depth,
             repo,
             facts: RefCell::default(),
             texts: RefCell::default(),
@@ -196,7 +198,7 @@ impl<'a> Blobs<'a> {
             return Some(known.clone());
         }
         let (outcome, facts) = self
-            .checked(self.store.facts(&file.key))
+            .checked(self.store.facts(&file.key, self.depth))
             .flatten()
             .or_else(|| self.parse(path, file))?;
         self.note(path, file, outcome);
@@ -241,7 +243,7 @@ impl<'a> View<'a> {
         let file = self.files.get(path)?;
         let facts = file.is_read().then(|| self.blobs.facts(path, file)).flatten();
         let facts = facts.unwrap_or_else(|| Rc::new(Facts { is_open: true, ..Facts::default() }));
-        let is_script = file.language.is_none() && !super::paths::file_name(path).contains('.');
+        let is_script = file.language.is_none() && !crate::paths::file_name(path).contains('.');
         let language = file
             .language
             .or_else(|| Language::of_file(path, is_script.then(|| self.text(path))??.as_str()));

@@ -6,9 +6,6 @@ use super::{Wording, coverage, escape};
 use crate::finding::{Finding, Message, Side, Source};
 use crate::review::{FileRow, Review};
 
-/// More inline comments than this are listed in the summary instead.
-pub const INLINE_LIMIT: usize = 20;
-
 const LONGEST_OPEN_TABLE: usize = 15;
 const LONGEST_SUGGESTION: usize = 500;
 

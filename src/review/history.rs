@@ -16,6 +16,7 @@ use crate::change::{Change, ChangeKind, Entry, FileChange, Text, is_documentatio
 use crate::checks::{Edit, History, LineId, PastFix, is_test_path, names_on};
 use crate::finding::{Digest, Side};
 use crate::git::{Content, Repo};
+use crate::paths::file_name;
 use crate::syntax::Language;
 
 /// Part of every key, to be raised when what is stored changes its meaning.
@@ -186,10 +187,6 @@ impl History for GitHistory<'_> {
         });
         edited_in.get(name).is_some_and(|paths| paths.iter().any(|other| *other != path))
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// A clone with part of its history missing is still worth a review.

@@ -158,7 +158,7 @@ impl Spec {
 
     pub fn detect(path: &str, source: &str) -> Option<&'static Self> {
         let listing = |key: &str| SPECS.iter().copied().find(|spec| is_listed(key, spec.files));
-        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = crate::paths::file_name(path);
         let extension = name.rfind('.').map(|dot| name[dot..].to_ascii_lowercase());
         if extension.as_deref() == Some(".h") && looks_like_cpp(source) {
             return listing(".hpp");

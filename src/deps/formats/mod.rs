@@ -16,10 +16,11 @@ mod python_lock;
 mod xml;
 mod yarn;
 
+use super::Ecosystem;
 use super::listing::Listing;
 use super::source::Source;
-use super::{Ecosystem, paths};
 use crate::finding::Message;
+use crate::paths;
 
 pub const LARGEST_FILE: u64 = 64 << 20;
 

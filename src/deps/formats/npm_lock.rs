@@ -4,9 +4,9 @@ use super::{Format, Kind, npm};
 use crate::deps::Origin;
 use crate::deps::document::{Node, unknown_layout};
 use crate::deps::listing::{Listing, Locked, Package, Project, ProjectId};
-use crate::deps::paths;
 use crate::deps::source::Source;
 use crate::finding::Message;
+use crate::paths;
 
 pub const LOCK: Format = Format {
     names: &["package-lock.json", "npm-shrinkwrap.json"],
@@ -59,7 +59,7 @@ fn lock(source: Source<'_>) -> Result<Listing, Message> {
     }
     let find = |from: &Entry<'_>, key: &str| {
         let inside = format!("{}/", from.folder);
-        let mut folders = paths::folders_above(&inside).take(DEEPEST_FOLDER);
+        let mut folders = paths::folders(&inside).take(DEEPEST_FOLDER);
         let found = folders.find_map(|folder| installed.get(module_folder(folder, key).as_str()));
         found.copied()
     };

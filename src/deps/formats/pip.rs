@@ -5,8 +5,9 @@ use regex::regex;
 use super::{Format, Kind, not_understood};
 use crate::deps::listing::{Hash, Listing, Requirement, Role};
 use crate::deps::source::Source;
-use crate::deps::{Ecosystem, Origin, paths};
+use crate::deps::{Ecosystem, Origin};
 use crate::finding::Message;
+use crate::paths;
 
 pub const REQUIREMENTS: Format = Format {
     names: &[],

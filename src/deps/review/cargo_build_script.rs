@@ -3,9 +3,9 @@ use super::sides::{Sides, old_path};
 use crate::change::FileChange;
 use crate::checks::{Example, Rule};
 use crate::deps::listing::HookKind;
-use crate::deps::paths;
 use crate::deps::shelf::{File, Shelf};
 use crate::finding::{Message, Severity, Side};
+use crate::paths;
 
 pub const RULE: Rule = Rule {
     id: "cargo-build-script",
@@ -73,7 +73,7 @@ fn script_of(manifest: &File) -> Option<String> {
 
 fn is_script(shelf: &Shelf<'_>, path: &str) -> bool {
     let manifest =
-        paths::folders_above(path).find_map(|folder| shelf.get(&paths::join(folder, "Cargo.toml")));
+        paths::folders(path).find_map(|folder| shelf.get(&paths::join(folder, "Cargo.toml")));
     manifest.is_some_and(|manifest| script_of(&manifest).as_deref() == Some(path))
 }
 

@@ -8,9 +8,9 @@ use super::sides::Sides;
 use crate::change::{ChangeKind, FileChange, Text};
 use crate::checks::{Example, Rule};
 use crate::deps::listing::HookKind;
-use crate::deps::paths;
 use crate::deps::source::Source;
 use crate::finding::{Message, Severity, Side};
+use crate::paths;
 use crate::syntax::Language;
 
 pub const RULE: Rule = Rule {

@@ -10,10 +10,10 @@ use crate::finding::{Message, Side};
 use crate::graph::BROKEN_CALLER;
 use crate::graph::facts::chain::{self, SUPER, THIS, THIS_TYPE};
 use crate::graph::facts::{Arguments, EXPORTS, Import, Mark, Sort, Use};
-use crate::graph::paths;
 use crate::graph::resolve::{Certainty, Module, Scope, Target};
 use crate::graph::review::{Seen, with_places};
 use crate::graph::view::{Naming, Symbol, Unit};
+use crate::paths;
 use crate::syntax::Language;
 
 /// How constructors are called, besides by the name of their type.

@@ -6,9 +6,9 @@ use crate::change::is_documentation;
 use crate::finding::Side;
 use crate::graph::extract::identifiers;
 use crate::graph::facts::{Definition, EXPORTS, Facts, Mark, Sort, chain};
-use crate::graph::paths;
 use crate::graph::sides::{Changed, Sides};
 use crate::graph::words::{mentions, words};
+use crate::paths;
 use crate::syntax::Language;
 
 pub struct Suspect<'s> {

@@ -33,7 +33,7 @@ enum Format {
 }
 
 fn format(path: &str) -> Option<Format> {
-    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let name = crate::paths::file_name(path).to_ascii_lowercase();
     let (first, last) = (name.split('.').find(|it| !it.is_empty())?, name.rsplit('.').next()?);
     match (first, last) {
         (_, "yml" | "yaml" | "tpl") => Some(Format::Yaml),

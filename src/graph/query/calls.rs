@@ -11,6 +11,7 @@ use crate::graph::drift::reaches;
 use crate::graph::extract::route;
 use crate::graph::facts::{Constant, ConstantKind, Sort, Use, chain};
 use crate::graph::resolve::{Resolver, Target};
+use crate::graph::store::Depth;
 use crate::graph::view::{Naming, Unit, View};
 
 #[derive(Debug, Clone, Serialize)]
@@ -129,7 +130,7 @@ impl Index {
             .rsplit('/')
             .find(|it| it.contains(char::is_alphabetic))
             .unwrap_or_default();
-        self.look(|view| {
+        self.look_at(Depth::WithoutUses, |view| {
             let in_unit = |unit: Rc<Unit>| {
                 let relation =
                     |it: &Constant| if it.defines { Relation::Defines } else { Relation::Uses };

@@ -12,7 +12,8 @@ use crate::checks::is_test_path;
 use crate::graph::facts::{ConstantKind, Definition, EXPORTS, Mark, Sort};
 use crate::graph::resolve::{Module, Resolver, Scope, Target};
 use crate::graph::view::Unit;
-use crate::graph::{Index, extract, paths};
+use crate::graph::{Index, extract};
+use crate::paths;
 use crate::syntax::Language;
 
 /// Deeper folders are merged into their parents until a diagram can show them all.

@@ -11,11 +11,13 @@ use serde::Serialize;
 
 use crate::change::{Text, is_documentation};
 use crate::checks::is_test_path;
+use crate::graph::Index;
 use crate::graph::blob::may_be_quoted;
 use crate::graph::extract::identifiers;
+use crate::graph::store::Depth;
 use crate::graph::view::{Naming, Unit, View};
 use crate::graph::words::words;
-use crate::graph::{Index, paths};
+use crate::paths;
 use crate::report::clipped;
 use crate::syntax::is_listed;
 
@@ -70,7 +72,7 @@ fn weight_in(text: &str, terms: &[Term]) -> f64 {
 impl Index {
     /// One a file, the best first.
     pub fn passages(&self, question: &str, limit: usize) -> Result<Vec<Passage>> {
-        self.look(|view| {
+        self.look_at(Depth::WithoutUses, |view| {
             let (terms, scores) = self.rank(question, view)?;
             let mut ranked: Vec<_> = scores.into_iter().collect();
             ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));

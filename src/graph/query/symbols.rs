@@ -7,6 +7,7 @@ use crate::checks::is_test_path;
 use crate::graph::Index;
 use crate::graph::blob::may_be_quoted;
 use crate::graph::facts::{Mark, Sort, chain};
+use crate::graph::store::Depth;
 use crate::graph::view::{Naming, Symbol, View};
 use crate::graph::words::words;
 
@@ -68,7 +69,7 @@ pub(super) fn named(view: &View<'_>, name: &str) -> Vec<Symbol> {
 impl Index {
     /// With their source.
     pub fn definitions(&self, name: &str, limit: usize) -> Result<Vec<Described>> {
-        self.look(|view| {
+        self.look_at(Depth::WithoutUses, |view| {
             let with_source = |symbol: &Symbol| {
                 let text =
                     view.text(&symbol.unit.path).filter(|_| may_be_quoted(&symbol.unit.path));
@@ -90,7 +91,7 @@ impl Index {
     pub fn symbols(&self, query: &str, limit: usize) -> Result<Vec<Described>> {
         let lower = |text: &str| words(text).map(str::to_lowercase).collect::<Vec<_>>();
         let wanted = lower(query);
-        self.look(|view| {
+        self.look_at(Depth::WithoutUses, |view| {
             let mut symbols = named(view, query);
             if symbols.len() < limit && !wanted.is_empty() {
                 let stored = self.files.stored(&self.store)?;

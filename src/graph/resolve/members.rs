@@ -2,8 +2,8 @@
 
 use super::{Certainty, Resolver, Scope, Target, Wanted};
 use crate::graph::facts::{EXPORTS, Mark, Sort, chain};
-use crate::graph::paths;
 use crate::graph::view::{Naming, Symbol};
+use crate::paths;
 use crate::syntax::{Language, is_listed};
 
 const MOST_ANCESTORS: usize = 64;

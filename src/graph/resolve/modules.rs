@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::{Certainty, Module, Resolver, Target, Wanted};
 use crate::graph::facts::{Import, Mark, Sort, chain};
-use crate::graph::paths::{self, file_name, folder, folders, join};
 use crate::graph::view::{Naming, Symbol, Unit};
 use crate::graph::words::mentions;
+use crate::paths::{self, file_name, folder, folders, join};
 use crate::syntax::{Language, is_listed};
 
 /// Modules of Python's own library after which projects like to name theirs.
@@ -130,7 +130,7 @@ impl Resolver<'_, '_> {
         near.sort_by_cached_key(|root| !self.is_python_module(&join(root, module)));
         near.into_iter().next().or_else(|| {
             let marker = format!("/{top}/__init__.py");
-            let roots = files.iter().filter_map(|(path, _)| path.strip_suffix(&marker));
+            let roots = files.called("__init__.py").filter_map(|path| path.strip_suffix(&marker));
             let mut roots = roots.map(str::to_owned).filter(is_root);
             roots.next().filter(|_| roots.next().is_none())
         })
@@ -169,12 +169,7 @@ impl Resolver<'_, '_> {
                     .to_owned(),
             )
         };
-        let roots = self
-            .view
-            .files
-            .iter()
-            .filter(|(path, _)| file_name(path) == "go.mod")
-            .map(|(path, _)| folder(path));
+        let roots = self.view.files.called("go.mod").map(folder);
         let inside = roots.filter_map(|root| {
             let rest = written
                 .strip_prefix(&declared(root)?)

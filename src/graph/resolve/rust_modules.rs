@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Certainty, Module, Resolver, Scope, Target, Wanted};
 use crate::graph::facts::{Mark, Sort, chain};
-use crate::graph::paths::{file_name, folder, folders, join};
 use crate::graph::view::{Symbol, Unit};
+use crate::paths::{file_name, folder, folders, join};
 
 impl Resolver<'_, '_> {
     pub(super) fn rust_root(&self, scope: &Scope, wanted: Wanted<'_>) -> Target {
@@ -78,12 +78,7 @@ impl Resolver<'_, '_> {
         };
         let known = self.modules.borrow().get(&key).cloned();
         let found = known.unwrap_or_else(|| {
-            let mut manifests = self
-                .view
-                .files
-                .iter()
-                .map(|(path, _)| path)
-                .filter(|path| path.ends_with("Cargo.toml"));
+            let mut manifests = self.view.files.called("Cargo.toml");
             manifests
                 .find(is_named)
                 .and_then(|path| self.rust_file(folder(path), &["src/lib.rs"]))

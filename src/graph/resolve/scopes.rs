@@ -6,8 +6,8 @@ use super::{Certainty, Module, Resolver, Scope, Target, Wanted};
 use crate::change::is_documentation;
 use crate::checks::is_test_path;
 use crate::graph::facts::{EXPORTS, LOCAL_MARK, Mark, Sort, chain};
-use crate::graph::paths;
 use crate::graph::view::{Naming, Symbol, Unit};
+use crate::paths;
 use crate::syntax::{Language, is_listed};
 
 impl Resolver<'_, '_> {

@@ -7,8 +7,8 @@ use regex::Regex;
 
 use super::{Certainty, Resolver, Target, Wanted};
 use crate::graph::facts::{EXPORTS, Sort};
-use crate::graph::paths::{file_name, folder, folders, join};
 use crate::graph::view::Unit;
+use crate::paths::{file_name, folder, folders, join};
 
 const ENDINGS: &[&str] =
     &[".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".d.ts", ".vue", ".svelte"];
@@ -92,12 +92,7 @@ impl Resolver<'_, '_> {
                 .and_then(|text| serde_json::from_str::<serde_json::Value>(text.as_str()).ok());
             manifest.is_some_and(|manifest| manifest["name"] == package)
         };
-        let manifests = self
-            .view
-            .files
-            .iter()
-            .map(|(path, _)| path)
-            .filter(|path| path.ends_with("/package.json"));
+        let manifests = self.view.files.called("package.json").filter(|path| path.contains('/'));
         let root = folder(
             manifests
                 .filter(|path| file_name(folder(path)) == file_name(package))

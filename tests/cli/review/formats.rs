@@ -84,8 +84,7 @@ fn a_huge_review_is_collapsed_and_fits_the_forge() {
         Context { repo: &repo, policy: &policy, config: &config, cache_dir: checkout.home() },
     )
     .without_model(ModelUse::Off);
-    let body =
-        markdown::summary(&Wording::english(), &review, &review.findings[markdown::INLINE_LIMIT..]);
+    let body = markdown::summary(&Wording::english(), &review, &review.findings[20..]);
     assert!(body.len() < 56_000, "{}", body.len());
     for part in [
         "<summary>1500 files</summary>",

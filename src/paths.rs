@@ -18,7 +18,7 @@ pub fn folders(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder(path)), |inner| (!inner.is_empty()).then(|| folder(inner)))
 }
 
-/// Follows `.` and `..`.
+/// Follows `.` and `..`. Steps that lead out of the repository are kept, so the result names no file in it.
 pub fn join(folder: &str, relative: &str) -> String {
     let mut parts = Vec::new();
     for part in folder.split('/').chain(relative.split('/')) {
@@ -29,4 +29,9 @@ pub fn join(folder: &str, relative: &str) -> String {
         }
     }
     parts.join("/")
+}
+
+/// The way down from `outer` to `inner`.
+pub fn below<'a>(outer: &str, inner: &'a str) -> &'a str {
+    inner.strip_prefix(outer).unwrap_or(inner).trim_start_matches('/')
 }
