@@ -72,15 +72,15 @@ def main() -> None:
     with contextlib.ExitStack() as cleanup:
         bench, model = Bench(args.binary, args.httpx, None, cleanup), Infallible(args.ollama)
         service = Service(args.binary, bench.folder, bench.forge, model.url, calibrates=True)
-        cleanup.enter_context(service.running())
-        service.wait_until_idle()
-        event = bench.forge.open_pull("shop", bench.branches("shop", HTTPX_COMMITS[1], 1, private=False)[0])
-        page, pids = event["pull_request"]["html_url"], [bench.forge.process.pid, args.pid, service.process.pid]
+        event = bench.forge.open_pull("shop", bench.branches("shop", HTTPX_COMMITS[0], 1, private=False)[0])
+        page, pids = event["pull_request"]["html_url"], [bench.forge.process.pid, args.pid]
 
         def is_reading() -> bool:
             return any("httpx/" in prompt for prompt in model.prompts)
 
-        watch("idle", page, pids, lambda seconds: seconds < 12)
+        watch("before the service starts", page, pids, lambda seconds: seconds < 12)
+        cleanup.enter_context(service.running())
+        pids.append(service.process.pid)
         service.deliver(event)
         watch("calibrating", page, pids, lambda _: not is_reading())
         watch("reviewing", page, pids, lambda _: service.health()["unfinished"])
