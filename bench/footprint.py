@@ -19,7 +19,7 @@ PAIRS = Path(__file__).parent.parent / "src/model/trial/calibration.txt"
 
 
 class Infallible(Meter):
-    """Finds the bug of every calibration pair and no other, so that each pair takes the whole chain."""
+    """Finds the calibration pairs' bugs and no other, so that the pairs take the whole chain."""
 
     def answer(self, request: Any) -> str:
         piece = request["messages"][-1]["content"].split("\n\n")[0]
@@ -27,7 +27,8 @@ class Infallible(Meter):
             head, *rows = pair.splitlines()
             path, _, problem = head.split(" | ")
             line, fixed = (next((row[1:].strip() for row in rows if row.startswith(mark)), "") for mark in "!=")
-            if piece.startswith(path) and line in (row.lstrip("+").strip() for row in piece.splitlines()):
+            shown = [row.lstrip("+").strip() for row in piece.splitlines()]
+            if piece.startswith(path) and line in shown and fixed not in shown:
                 fields = {"line": line, "problem": problem, "fixed": fixed}
                 wanted = request.get("format", {}).get("properties")
                 return json.dumps({name: fields[name] for name in wanted}) if wanted else "Yes"
