@@ -38,6 +38,7 @@ pub(super) struct GitHistory<'a> {
     fixes: OnceLock<Option<Fixes>>,
     messages: OnceLock<Vec<String>>,
     added_to: OnceLock<HashMap<LineId, HashSet<&'a str>>>,
+    removed_from: OnceLock<HashMap<LineId, HashSet<&'a str>>>,
     edited_in: OnceLock<HashMap<&'a str, HashSet<&'a str>>>,
 }
 
@@ -58,8 +59,8 @@ struct Fixes {
 
 impl<'a> GitHistory<'a> {
     pub fn new(repo: &'a Repo, change: &'a Change, cache_dir: &'a Path) -> Self {
-        let (fixes, messages, added_to, edited_in) = Default::default();
-        Self { repo, change, cache_dir, fixes, messages, added_to, edited_in }
+        let (fixes, messages, added_to, removed_from, edited_in) = Default::default();
+        Self { repo, change, cache_dir, fixes, messages, added_to, removed_from, edited_in }
     }
 
     /// Does now what the first edited file would wait for.
@@ -124,6 +125,18 @@ impl<'a> GitHistory<'a> {
         })
     }
 
+    /// The files in which each line is added, or on the old side removed.
+    fn changed_lines(&self, side: Side) -> HashMap<LineId, HashSet<&'a str>> {
+        let mut paths = HashMap::<_, HashSet<_>>::new();
+        for file in self.change.entries.iter().map(|entry| &entry.file) {
+            let text = file.text(side);
+            for id in file.changed_lines(side).filter_map(|at| LineId::of(text.line(at))) {
+                paths.entry(id).or_default().insert(file.path.as_str());
+            }
+        }
+        paths
+    }
+
     fn read(&self, commit: &str, path: &str) -> Option<Content> {
         logged(self.repo.file(commit, path, LARGEST_FILE))
     }
@@ -159,18 +172,13 @@ impl History for GitHistory<'_> {
     }
 
     fn adds_elsewhere(&self, path: &str, line: LineId) -> bool {
-        let added_to = self.added_to.get_or_init(|| {
-            let mut added_to = HashMap::<_, HashSet<_>>::new();
-            for file in self.change.entries.iter().map(|entry| &entry.file) {
-                for id in
-                    file.changed_lines(Side::New).filter_map(|at| LineId::of(file.new.line(at)))
-                {
-                    added_to.entry(id).or_default().insert(file.path.as_str());
-                }
-            }
-            added_to
-        });
+        let added_to = self.added_to.get_or_init(|| self.changed_lines(Side::New));
         added_to.get(&line).is_some_and(|paths| paths.iter().any(|other| *other != path))
+    }
+
+    fn removes_elsewhere(&self, path: &str, line: LineId) -> bool {
+        let removed_from = self.removed_from.get_or_init(|| self.changed_lines(Side::Old));
+        removed_from.get(&line).is_some_and(|paths| paths.iter().any(|other| *other != path))
     }
 
     fn edits_elsewhere(&self, path: &str, name: &str) -> bool {

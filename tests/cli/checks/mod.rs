@@ -44,6 +44,14 @@ fn a_fault_caused_by_a_removal_stands_on_the_removed_line() {
 }
 
 #[test]
+fn code_from_another_file_is_not_new_but_must_still_find_its_names() {
+    let code = "def save(rows=[]):\n    rows.append(1)\n    return json.dumps(rows)\n";
+    let before = format!("import json\nprint(json)\n{code}");
+    let after = [("a.py", "import json\nprint(json)\n"), ("b.py", code)];
+    assert_eq!(places(&review(&[("a.py", &before)], &after)), ["b.py:3 undefined-name"]);
+}
+
+#[test]
 fn one_removal_gets_one_comment() {
     let before = "void f(void) {\n  T *p = malloc(9);\n  if (!p) return;\n  p->a = 1;\n}\n";
     let after = before.replace("  if (!p) return;\n", "");
