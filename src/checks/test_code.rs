@@ -8,7 +8,7 @@ const FIXTURE_FOLDERS: &str =
     "fixture fixtures __fixtures__ testdata test_data test-data __snapshots__";
 
 pub fn is_test_path(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = crate::paths::file_name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let endings =
         ["_test", "_tests", "-test", ".test", "_spec", ".spec", ".cy", "Test", "Tests", "TestCase"];

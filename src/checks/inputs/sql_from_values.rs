@@ -9,7 +9,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A value is put into the text of an SQL statement",
     reason: "A value with a quote in it ends the literal and goes on as SQL. Pass it as a parameter. \
         Not reported for constants, numbers, escaped or allow-listed values, lists of placeholders, \
-        tagged templates or prose. A table, column or clause is reported only when it comes from a \
+        tagged templates, prose, or what a shell script works out itself. A table, column or clause is reported only when it comes from a \
         parameter or a request. The fix is offered where the file's imports tell the driver.",
     is_security: true,
     aliases: "S608 B608 B610 G201 G202 CA2100 SqlSourceToSinkFlow",
@@ -42,6 +42,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.go", "package p\nfunc f(n int, args []any) { db.Query(fmt.Sprintf(\"SELECT a FROM t WHERE b = $%d LIMIT %v\", len(args), n)) }"),
         Example::new("A.cs", "class A { void F(string a) { db.Users.FromSqlInterpolated($\"SELECT a FROM t WHERE b = {a}\"); } }"),
         Example::new("a.js", "function f(sqlNow) { q(`DELETE FROM t WHERE a < ${sqlNow}`); }"),
+        Example::new("a.sh", "n=\"$(wc -l <a)\"\nsqlite3 a.db \"UPDATE t SET n = ${n} WHERE id = 1\"\n"),
     ],
     check: Check::Nodes(&[Kind::String, Kind::Binary, Kind::Call], check),
     ..Rule::DEFAULT
@@ -175,6 +176,7 @@ fn is_safe<'t>(code: &Analysis<'t>, value: Node<'t>) -> bool {
         is_number(code, part)
             || is_escaped(part)
             || makes_placeholders(part)
+            || is_listed(part.grammar(), "command_substitution arithmetic_expansion")
             || is_allow_listed(code, part)
     })
 }

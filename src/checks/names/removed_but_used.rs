@@ -48,6 +48,8 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "f();\n").was("function f() {}\nf();\n"),
         Example::new("a.sh", "f() {\n  a=$1\n}\nf\necho \"$a\"\n")
             .was("f() {\n  local a=$1\n}\nf\n"),
+        Example::new("a.ts", "async function f() {\n  await using a = g();\n  a.b();\n}\n")
+            .was("async function f() {\n  const a = g();\n  a.b();\n}\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT

@@ -6,8 +6,8 @@ pub(super) const RULE: Rule = Rule {
     id: "syntax-error",
     severity: Severity::Error,
     summary: "A file that parsed before no longer does",
-    reason: "A grammar can lag behind its language or be misled by macros. So outside Python, Go, \
-        Java and PHP this is reported only when the change also leaves brackets, quotes or block \
+    reason: "A grammar can lag behind its language or be misled by macros. So outside Python \
+        and PHP this is reported only when the change also leaves brackets, quotes or block \
         keywords unpaired.",
     in_tests: true,
     aliases: "E999",
@@ -23,6 +23,8 @@ pub(super) const RULE: Rule = Rule {
             .was("def start():\n    serve(80)\n"),
         Example::new("a.c", "void f(void) { EACH(a, int) { g(); } }\nAPI int CALL h(T a b);\n")
             .was("void f(void) { }\n"),
+        Example::new("a.go", "package a\nvar b = new(1 + 2)\n")
+            .was("package a\nvar b = new(int)\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -37,11 +39,12 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     if file.kind == ChangeKind::Added || old.has_errors() || !new.has_errors() || is_explained {
         return Vec::new();
     }
-    let is_complete =
-        matches!(new.language(), Language::Python | Language::Go | Language::Java | Language::Php);
-    if !is_complete
-        && balance(file.old.as_str(), new.language()) == balance(file.new.as_str(), new.language())
-    {
+    let is_unpaired = || {
+        let [before, after] = [&file.old, &file.new].map(|it| balance(it.as_str(), new.language()));
+        // A count that was off in a sound file tells nothing.
+        before.into_iter().zip(after).any(|(before, after)| before == 0 && after != 0)
+    };
+    if !matches!(new.language(), Language::Python | Language::Php) && !is_unpaired() {
         return Vec::new();
     }
     // The parser often notices late, so the comment goes to the last edit before the error's end.

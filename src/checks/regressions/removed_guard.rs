@@ -49,6 +49,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.py", "class A:\n    def make(self):\n        self.b = B()\n    def f(self):\n        self.b.c()\n").was("class A:\n    def make(self):\n        self.b = None\n    def f(self):\n        if self.b is not None:\n            self.b.c()\n"),
         Example::new("a.js", "function f(a) {\n  if (a?.b == null) return;\n  g(a.b);\n}").was("function f(a) {\n  if (a == null || a.b == null) return;\n  g(a.b);\n}"),
         Example::new("a.py", "def f(a: str):\n    a.split()\n").was("def f(a: str):\n    if a is None:\n        return\n    a.split()\n"),
+        Example::new("a.go", "package a\nfunc f(s []int) {\n\tfor i := range len(s) {\n\t\tg(s[i])\n\t}\n}").was("package a\nfunc f(s []int) {\n\tfor i := 0; i < len(s); i++ {\n\t\tg(s[i])\n\t}\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -152,7 +153,15 @@ fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<
                 .any(|it| handled.contains(&it.shape()) && it.base() == hazard.subject.base());
         let is_never_null = hazard.danger == Danger::NullArgument
             && doubted.contains(&(Danger::Null, hazard.subject.shape()));
-        if is_handled || is_never_null || hazard.protection(change.new).is_some() || has_new_guard()
+        // A counting loop has become one over a range or a list.
+        let is_bounded_anew =
+            test.outwards().any(|it| it.parent_as(Kind::Loop, Role::Condition).is_some())
+                && hazard.operation.enclosing(Kind::ForEach).is_some();
+        if is_handled
+            || is_never_null
+            || is_bounded_anew
+            || hazard.protection(change.new).is_some()
+            || has_new_guard()
         {
             continue;
         }

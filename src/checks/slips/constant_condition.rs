@@ -36,6 +36,7 @@ pub(super) const RULE: Rule = Rule {
             "a.py",
             "def f(a):\n    if a is None:\n        return\n    a = g(a)\n    if a is None:\n        return\n",
         ),
+        Example::new("a.sh", "if [ ! \"$a\" = 1 ] && [ ! \"$a\" = 2 ]; then b; fi\n"),
     ],
     check: Check::Node(&[Kind::If, Kind::Ternary, Kind::Loop, Kind::Assert, Kind::Binary], check),
     ..Rule::DEFAULT
@@ -128,6 +129,8 @@ fn excludes<'t>(code: &Analysis<'t>, one: Guard<'t>, other: Guard<'t>) -> bool {
         || !other_value.is_literal()
         || !code.same_place(subject, same)
         || subject.is_literal()
+        // In `[ ! a = b ]` the negation is of the whole.
+        || subject.op() == Op::Not
     {
         return false;
     }

@@ -38,6 +38,10 @@ pub(super) const RULE: Rule = Rule {
             "a.kt",
             "fun f() {\n    assertFailsWith<E> {\n        g()\n    }\n    h()\n}\n",
         ),
+        Example::new(
+            "a.kt",
+            "fun f() {\n    val ids = LongList()\n    ids.trim()\n    g(ids)\n}\n",
+        ),
     ],
     check: Check::Node(&[Kind::Binary, Kind::Call], check),
     ..Rule::DEFAULT
@@ -138,9 +142,12 @@ fn only_returns<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
     if call.name().is_some_and(|name| !code.functions_named(name).is_empty()) {
         return false;
     }
-    // Tk's widgets have a `lower` that does act.
+    // Tk's widgets have a `lower` that does act, and some of Java's collections a `trim`.
     let is_object = |it: Node<'t>| matches!(code.resolve(it).kind(), Kind::Call | Kind::Member);
-    if call.is_named("lower") && call.receiver().is_some_and(is_object) {
+    let is_jvm = matches!(call.language(), Language::Java | Language::Kotlin);
+    if call.is_named(if is_jvm { "trim" } else { "lower" })
+        && call.receiver().is_some_and(is_object)
+    {
         return false;
     }
     let takes_callback = call.arguments().any(|it| it.is(Kind::Function));

@@ -12,7 +12,9 @@ use crate::graph::facts::chain::{self, SUPER, THIS, THIS_TYPE};
 use crate::graph::facts::{Arguments, EXPORTS, Import, Mark, Sort, Use};
 use crate::graph::resolve::{Certainty, Module, Scope, Target};
 use crate::graph::review::{Seen, with_places};
+use crate::graph::sides::Changed;
 use crate::graph::view::{Naming, Symbol, Unit};
+use crate::graph::words::before_mentions;
 use crate::paths;
 use crate::syntax::Language;
 
@@ -228,6 +230,7 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
         let is_inherited =
             suspect.old.is_some_and(|it| it.has(Mark::Override)) && suspect.successor.is_none();
         !suspect.may_live_on(self.check.sides)
+            && !suspect.may_be_supplied()
             && !is_inherited
             && (!is_doubtful || suspect.is_abandoned(self.check.sides))
     }
@@ -264,10 +267,30 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
                 .changed(&user.new.path)
                 .is_some_and(|it| it.file.is_changed(Side::New, place.line));
             let is_sure = self.is_surely_gone(index, certainty)
-                && !(is_new && certainty == Certainty::Possible);
+                && !(is_new && certainty == Certainty::Possible)
+                && !self.is_defined_anew(user, place);
             return (is_sure && !lost_import).then_some((index, Breach::Gone));
         }
         self.broken_call(user, place, place.call.as_ref()?, &was, &now)
+    }
+
+    /// Whether the change defines a bare name where the resolver cannot follow: in a sourced script,
+    /// on an implicit receiver, or as a type inside a function.
+    fn is_defined_anew(&self, user: &User, place: &Use) -> bool {
+        let (name, sides) = (place.name(), self.check.sides);
+        let defines = |Changed { file, new, .. }: &Changed<'_>| {
+            let mut namesakes = new.iter().flat_map(|it| it.named(name, |_| true));
+            namesakes.any(|it| file.is_changed(Side::New, it.line))
+        };
+        let declares_type = |Changed { file, .. }: &Changed<'_>| {
+            let lines = file.changed_lines(Side::New).map(|line| file.new.line(line));
+            lines.flat_map(|it| before_mentions(it, name)).any(|it| it.trim() == "type")
+        };
+        name == place.chain
+            && match user.new.language {
+                Some(Language::Shell | Language::Kotlin) => sides.changed.iter().any(defines),
+                _ => sides.changed(&user.new.path).is_some_and(declares_type),
+            }
     }
 
     /// A name whose import is broken is broken too.
@@ -303,10 +326,8 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
         });
         // Go's `f(g())` passes all that `g` returns, which was one value if `f` took one.
         let took_one = matches!(callee.parameters.as_deref(), Some([it]) if !it.is_optional);
-        let is_one_value = || {
-            language == Language::Go && took_one && !is_edited && !self.has_new_results(user, place)
-        };
-        let is_open = arguments.is_open && !is_one_value();
+        let may_be_one_value = language == Language::Go && took_one && !is_edited;
+        let is_open = arguments.is_open && (!may_be_one_value || self.has_new_results(user, place));
         match fit(&new, &Arguments { is_open, ..arguments.clone() }, language) {
             Fit::No(_) if !is_inherited => Some((index, Breach::Misfit)),
             Fit::Yes if !is_edited && shifts(&old, &new, arguments) => {

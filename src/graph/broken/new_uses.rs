@@ -79,9 +79,10 @@ impl Check<'_, '_> {
             language == Language::JavaScript || definition.unit.is(Language::JavaScript);
         let is_deliberate = language == Language::Php && misfit == Misfit::TooMany
             || is_lenient && is_test_path(&unit.path);
-        // A method of the object itself goes before a Kotlin extension.
+        // A method of the object itself goes before a Kotlin extension, and the object may be implicit.
         let is_extension = language == Language::Kotlin
-            && definition.signature.contains(&format!(".{}(", definition.name));
+            && (definition.signature.contains(&format!(".{}(", definition.name))
+                || place.name() == place.chain && place.chain.starts_with(char::is_lowercase));
         if is_deliberate
             || is_extension
             || is_stand_in(definition, unit)

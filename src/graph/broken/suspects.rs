@@ -205,6 +205,17 @@ impl Suspect<'_> {
         })
     }
 
+    /// Whether the name may mean something still: its line stands where the parser gave up, it hid a
+    /// base of the same name, or it is a variable that any included page can set.
+    pub fn may_be_supplied(&self) -> bool {
+        let Some(old) = self.old else { return false };
+        let is_unread =
+            self.changed.new.as_ref().is_some_and(|it| it.facts.is_open && it.path == self.path())
+                && !self.changed.file.is_changed(Side::Old, old.line);
+        let hid_base = old.bases.iter().any(|base| base.split('.').any(|it| it == old.name));
+        is_unread || hid_base || old.owner.is_empty() && old.name.starts_with('$')
+    }
+
     /// Whether nothing foreign is likely to have a function of its name: the name is long, its
     /// body handed nothing on under that name, and no added line has it.
     pub fn is_distinctive(&self, sides: &Sides<'_>) -> bool {

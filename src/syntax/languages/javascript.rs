@@ -168,6 +168,8 @@ fn refine(draft: &mut Draft, _source: &str) {
         {
             draft.flags.set(Flag::Tagged);
         }
+        // TypeScript's grammar takes this declaration for an assignment.
+        "assignment_expression" if draft.has_token("using") => draft.kind = K::Declare,
         "for_in_statement" => {
             if draft.has_token("var") {
                 draft.flags.set(Flag::Hoisted);
