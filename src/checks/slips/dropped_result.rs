@@ -18,6 +18,7 @@ pub(super) const RULE: Rule = Rule {
             .fixed("function f(s) { s = s.replace(/a/g, 'b'); return s; }"),
         Example::new("A.java", "class A { void f() {\nnew IllegalStateException(\"a\");\n} }")
             .fixed("throw new IllegalStateException(\"a\");"),
+        Example::new("a.kt", "fun f(a: String) {\n    a.trim()\n    g(a)\n}\n"),
         Example::new("a.go", "package p\nfunc f() { fmt.Errorf(\"a\") }"),
         Example::new("a.php", "<?php function f($a) { trim($a); return $a; }"),
         Example::new("a.rb", "def f(a)\n  a.downcase\n  a\nend\n").fixed("a = a.downcase"),
@@ -142,11 +143,19 @@ fn only_returns<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
     if call.name().is_some_and(|name| !code.functions_named(name).is_empty()) {
         return false;
     }
-    // Tk's widgets have a `lower` that does act, and some of Java's collections a `trim`.
+    // Tk's widgets have a `lower` that does act.
     let is_object = |it: Node<'t>| matches!(code.resolve(it).kind(), Kind::Call | Kind::Member);
     let is_jvm = matches!(call.language(), Language::Java | Language::Kotlin);
     if call.is_named(if is_jvm { "trim" } else { "lower" })
         && call.receiver().is_some_and(is_object)
+    {
+        return false;
+    }
+    // So does the `trim` of some collections for the JVM.
+    let declared = || code.binding(call.receiver()?)?.declaration.parent()?.child(Role::Type);
+    if matches!(call.language(), Language::Java | Language::Kotlin)
+        && call.is_named("trim")
+        && declared().is_none_or(|it| it.text() != "String")
     {
         return false;
     }
