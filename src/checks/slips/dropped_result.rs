@@ -145,10 +145,7 @@ fn only_returns<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
     }
     // Tk's widgets have a `lower` that does act.
     let is_object = |it: Node<'t>| matches!(code.resolve(it).kind(), Kind::Call | Kind::Member);
-    let is_jvm = matches!(call.language(), Language::Java | Language::Kotlin);
-    if call.is_named(if is_jvm { "trim" } else { "lower" })
-        && call.receiver().is_some_and(is_object)
-    {
+    if call.is_named("lower") && call.receiver().is_some_and(is_object) {
         return false;
     }
     // So does the `trim` of some collections for the JVM.
