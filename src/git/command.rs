@@ -22,8 +22,13 @@ pub(super) const NOT_INSTALLED: &str = "cannot run `git`; install Git and put it
 
 pub(super) fn git(dir: &Path) -> Command {
     let mut command = Command::new("git");
-    command.env_clear().stdin(Stdio::null());
-    inherit(&mut command, INHERITED);
+    command.stdin(Stdio::null());
+    // After `env_clear` the standard library would fork, which stalls every thread of this process.
+    for (name, _) in std::env::vars_os() {
+        if !INHERITED.iter().any(|kept| name == *kept) {
+            command.env_remove(name);
+        }
+    }
     command.envs([
         ("GIT_CONFIG_GLOBAL", "/dev/null"),
         ("GIT_CONFIG_NOSYSTEM", "1"),

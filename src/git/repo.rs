@@ -69,6 +69,10 @@ impl Repo {
 
     /// Of two commit ids.
     pub fn merge_base(&self, base: &str, head: &str) -> Result<String> {
+        // A change of one commit needs no further process.
+        if self.find_commit(&format!("{head}^"))?.is_some_and(|parent| parent == base) {
+            return Ok(base.to_owned());
+        }
         look_up(self.git().args(["merge-base", "--end-of-options", base, head]))?.with_context(
             || {
                 let remedy = if self.git_dir.join("shallow").exists() {

@@ -165,7 +165,8 @@ fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> String {
 }
 
 fn repeated<'a>(words: impl Iterator<Item = &'a str>) -> String {
-    let (mut counts, mut text) = (HashMap::new(), String::new());
+    let (mut counts, mut text) =
+        (HashMap::with_hasher(foldhash::fast::RandomState::default()), String::new());
     for word in words.filter(|word| (2..40).contains(&word.len())) {
         let count = counts.entry(word).or_insert(0);
         *count += 1;

@@ -39,10 +39,8 @@ impl<'a> Checked<'a> {
         let team_rules = team::Rules::new(&policy.rules);
         let parse = || change.entries.par_iter().map(|it| CheckedFile::new(it, policy)).collect();
         // Git answers while the files are parsed.
-        let (mut files, around): (Vec<_>, _) = CORES.join(parse, || {
-            history.prepare();
-            context.surroundings(change)
-        });
+        let ask_git = || CORES.join(|| context.surroundings(change), || history.prepare()).0;
+        let (mut files, around): (Vec<_>, _) = CORES.join(parse, ask_git);
         // A change of dependencies alone is finished without waiting for a model.
         if !files.iter().any(|file| file.has_more_than_dependencies()) {
             files.iter_mut().for_each(|file| file.is_for_model = false);

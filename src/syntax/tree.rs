@@ -1,10 +1,12 @@
 //! One version of a file in the common form: a flat list of nodes, parents first.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Unparsed;
+use foldhash::quality::FixedState;
+
 use super::draft::Draft;
 use super::language::{Language, Spec, Traits};
 use super::lower::lower;
@@ -135,7 +137,7 @@ impl Tree {
         self.shapes.get_or_init(|| {
             let mut shapes = vec![0; self.entries.len()];
             for node in self.nodes().rev() {
-                let (entry, mut hasher) = (node.entry(), DefaultHasher::new());
+                let (entry, mut hasher) = (node.entry(), FixedState::default().build_hasher());
                 (entry.kind, entry.op, entry.tokens, node.operator()).hash(&mut hasher);
                 // A name's flags tell how it is declared, not which it is.
                 if entry.kind != Kind::Name {

@@ -33,10 +33,12 @@ pub(super) const RULE: Rule = Rule {
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let (file, old, new) = (change.file, change.old.tree, change.new.tree);
     // Conflict markers, branches of `#if` and template tags all upset the count of brackets.
-    let is_explained = ["<<<<<<<", "#el", "{%", "{{ ", "<%"].iter().any(|mark| {
-        file.new.as_str().matches(mark).count() > file.old.as_str().matches(mark).count()
-    });
-    if file.kind == ChangeKind::Added || old.has_errors() || !new.has_errors() || is_explained {
+    let is_explained = || {
+        ["<<<<<<<", "#el", "{%", "{{ ", "<%"].iter().any(|mark| {
+            file.new.as_str().matches(mark).count() > file.old.as_str().matches(mark).count()
+        })
+    };
+    if file.kind == ChangeKind::Added || old.has_errors() || !new.has_errors() || is_explained() {
         return Vec::new();
     }
     let is_unpaired = || {
