@@ -62,6 +62,8 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
             || node.op() == Op::Add && node.language() != Language::Kotlin;
         // `export default a + b` is no statement of its own.
         (computes
+            // Around an error, a parser may leave the test of a loop or branch standing alone.
+            && !code.tree.has_errors()
             && !is_overloaded
             && !(node.language().is_script() && node.parent()?.is(Kind::File)))
         .then(report)?

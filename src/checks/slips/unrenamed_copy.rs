@@ -18,6 +18,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("clamp.js", "if (width > limit) {\n  width = width / 2;\n}\nif (height > limit) {\n  height = height / 2;\n}\n"),
         Example::new("a.py", "a = f(a, b, a)\nb = f(b, a, b)\nx = m.a * p.a + q\ny = m.b * p.a + q\n"),
         Example::new("a.js", "if (!a) return a;\nif (!b) return a;"),
+        Example::new("a.c", "void f(void) {\n  copy(&a->x, &b->x, sizeof a->x);\n  copy(&a->y, &b->x, sizeof a->y);\n}"),
     ],
     check: Check::Node(&[Kind::If, Kind::Assign, Kind::Declare, Kind::Call, Kind::Loop, Kind::ForEach], check),
     ..Rule::DEFAULT
@@ -52,7 +53,13 @@ fn check<'t>(code: &Analysis<'t>, copy: Node<'t>) -> Option<Report<'t>> {
         let is_clear = renamed.len() > 1 || guards_other(copy, *first, *kept);
         // An error message often names both things.
         let is_told = kept.outwards().any(|it| it.is(Kind::Throw));
-        (is_consistent && is_new && !is_told && is_clear && !builds_on).then_some((*kept, *first))
+        // The members of one object are filled from the same member of another.
+        let owner = |it: &Node| it.place().object().map(Node::shape);
+        let is_source = owner(first).is_some()
+            && renamed.iter().all(|it| owner(it) == owner(first))
+            && owner(kept) != owner(first);
+        (is_consistent && is_new && !is_told && is_clear && !builds_on && !is_source)
+            .then_some((*kept, *first))
     };
     let (kept, renamed) =
         became.iter().filter_map(forgotten).min_by_key(|(kept, _)| kept.index())?;

@@ -206,14 +206,18 @@ impl Suspect<'_> {
     }
 
     /// Whether the name may mean something still: its line stands where the parser gave up, it hid a
-    /// base of the same name, or it is a variable that any included page can set.
+    /// base of the same name, its type now stands for another, or any included page can set it.
     pub fn may_be_supplied(&self) -> bool {
         let Some(old) = self.old else { return false };
         let is_unread =
             self.changed.new.as_ref().is_some_and(|it| it.facts.is_open && it.path == self.path())
                 && !self.changed.file.is_changed(Side::Old, old.line);
         let hid_base = old.bases.iter().any(|base| base.split('.').any(|it| it == old.name));
-        is_unread || hid_base || old.owner.is_empty() && old.name.starts_with('$')
+        let is_second_name =
+            |it: &Definition| it.full_name() == old.owner && !it.sort.has_members();
+        let is_aliased =
+            self.changed.new.iter().flat_map(|it| &it.facts.definitions).any(is_second_name);
+        is_unread || hid_base || is_aliased || old.owner.is_empty() && old.name.starts_with('$')
     }
 
     /// Whether nothing foreign is likely to have a function of its name: the name is long, its
