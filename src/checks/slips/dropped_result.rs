@@ -60,13 +60,11 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
             || node.language() == Language::Kotlin && node.op() == Op::Greater;
         let computes = node.op().is_comparison()
             || node.op() == Op::Add && node.language() != Language::Kotlin;
-        // `export default a + b` is no statement of its own.
-        (computes
-            // Around an error, a parser may leave the test of a loop or branch standing alone.
-            && !code.tree.has_errors()
-            && !is_overloaded
-            && !(node.language().is_script() && node.parent()?.is(Kind::File)))
-        .then(report)?
+        // `export default a + b` is no statement of its own. Around an error, a parser may leave
+        // the test of a loop or branch standing alone.
+        let only_seems_alone =
+            code.tree.has_errors() || node.language().is_script() && node.parent()?.is(Kind::File);
+        (computes && !is_overloaded && !only_seems_alone).then(report)?
     } else if let Some(keyword) = missing_keyword(code, node) {
         report()
             .variant("error")
