@@ -6,10 +6,10 @@ use annotate_snippets::renderer::Style;
 use annotate_snippets::{AnnotationKind, Level, Patch, Renderer, Snippet};
 
 use super::{Wording, coverage, escape};
-use crate::change::{Change, Text};
+use crate::change::Change;
 use crate::finding::{Finding, Message, Severity, Side};
 use crate::review::{FileRow, Review};
-use crate::secrets::{self, Known};
+use crate::secrets::MaskedFile;
 
 const LINES_BEFORE: u32 = 2;
 const LINES_AFTER: u32 = 1;
@@ -26,13 +26,8 @@ pub fn report(wording: &Wording, review: &Review, change: &Change) -> String {
     let mut masked = HashMap::new();
     let frames = review.findings.iter().filter_map(|finding| {
         let file = change.file(&finding.path)?;
-        let (text, known) = masked.entry((&finding.path, finding.side)).or_insert_with(|| {
-            (
-                Text::new(&secrets::mask(file.text(finding.side).as_str())),
-                Known::in_texts([file.old.as_str(), file.new.as_str()]),
-            )
-        });
-        Some(frame(wording, finding, text, known))
+        let masked = masked.entry(&finding.path).or_insert_with(|| MaskedFile::new(file));
+        Some(frame(wording, finding, masked, file.text(finding.side).line_count()))
     });
     let count =
         wording.plain(&Message::new("terminal.findings").number("count", review.findings.len()));
@@ -69,14 +64,14 @@ fn table(wording: &Wording, review: &Review) -> String {
     review.files.iter().map(row).collect::<Vec<_>>().join("\n")
 }
 
-fn frame(wording: &Wording, finding: &Finding, masked: &Text, known: &Known<'_>) -> String {
+fn frame(wording: &Wording, finding: &Finding, masked: &MaskedFile<'_>, last_line: u32) -> String {
     let shown = |line: &str| escape::plain(&escape::clipped(line, LONGEST_LINE));
     let first = finding.line.saturating_sub(LINES_BEFORE).max(1);
     let lines = |numbers: std::ops::RangeInclusive<u32>| {
-        numbers.map(|number| shown(&known.mask(masked.line(number))) + "\n").collect::<String>()
+        numbers.map(|number| shown(&masked.line(finding.side, number)) + "\n").collect::<String>()
     };
     let (before, quote) = (lines(first..=finding.line - 1), shown(&finding.quote));
-    let after = lines(finding.line + 1..=masked.line_count().min(finding.line + LINES_AFTER));
+    let after = lines(finding.line + 1..=last_line.min(finding.line + LINES_AFTER));
     let code = before.len() + quote.len() - quote.trim_start().len()
         ..before.len() + quote.trim_end().len().max(quote.len() - quote.trim_start().len());
     let level = match finding.severity {

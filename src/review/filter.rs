@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::FileRow;
-use crate::change::{FileChange, Text};
-use crate::finding::{Finding, Side, Source};
-use crate::secrets::{self, Known, MASK};
+use crate::change::FileChange;
+use crate::finding::{Finding, Source};
+use crate::secrets::{MASK, MaskedFile};
 
 /// Keeps what sits on a changed line and is not a repeat, and masks it and the row.
 pub(super) fn vet(
@@ -13,18 +13,13 @@ pub(super) fn vet(
     mut findings: Vec<Finding>,
     row: &mut FileRow,
 ) -> Vec<Finding> {
-    let known = Known::in_texts([file.old.as_str(), file.new.as_str()]);
-    let mask = |text: &str| known.mask(text);
+    let masked = MaskedFile::new(file);
+    let mask = |text: &str| masked.mask(text);
     row.summary.iter_mut().chain(&mut row.reason).for_each(|message| message.rewrite(&mask));
     findings.retain(|finding| file.is_changed(finding.side, finding.line));
-    if findings.is_empty() {
-        return findings;
-    }
     drop_repeats(&mut findings);
-    let [old, new] = [&file.old, &file.new].map(|text| Text::new(&secrets::mask(text.as_str())));
     for finding in &mut findings {
-        let masked = if finding.side == Side::New { &new } else { &old };
-        finding.quote = mask(masked.line(finding.line));
+        finding.quote = masked.line(finding.side, finding.line);
         finding.message.rewrite(&mask);
         let line = file.text(finding.side).line(finding.line);
         // A line with a mask, or with bytes that were not UTF-8, would do damage if it were applied.

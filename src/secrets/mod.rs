@@ -1,6 +1,7 @@
 //! Finding and masking credentials in text.
 
 mod check;
+mod masked;
 mod placeholder;
 mod private_key;
 mod token;
@@ -11,6 +12,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 pub use check::{RULE, findings};
+pub use masked::MaskedFile;
 
 pub const MASK: &str = "[masked]";
 

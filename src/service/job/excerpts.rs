@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::answer::Focus;
 use crate::ask::Excerpt;
-use crate::change::{Change, FileChange, Hunk, Text};
+use crate::change::{Change, FileChange, Hunk};
 use crate::config::policy::Globs;
 use crate::finding::Side;
 use crate::report::clipped;
-use crate::secrets;
+use crate::secrets::MaskedFile;
 
 /// As many as the forge's diff shows to every reader of the pull request.
 const CONTEXT: u32 = 3;
@@ -38,19 +38,19 @@ pub fn of_change(
         if is_denied || entry.skip.is_some() && focus.is_none() {
             continue;
         }
-        let masked = Masked::new(file);
-        let around = focus.and_then(|focus| masked.around(focus, may_read_all));
-        ranked.extend(around.clone().map(|lines| (usize::MAX, masked.excerpt(lines))));
+        let cutter = Cutter { file, masked: MaskedFile::new(file) };
+        let around = focus.and_then(|focus| cutter.around(focus, may_read_all));
+        ranked.extend(around.clone().map(|lines| (usize::MAX, cutter.excerpt(lines))));
         let is_shown = |lines: &Range<u32>| {
             around.as_ref().is_some_and(|it| it.start <= lines.start && lines.end <= it.end)
         };
         for lines in file
             .hunks
             .iter()
-            .flat_map(|hunk| parts(masked.visible(hunk)))
+            .flat_map(|hunk| parts(cutter.visible(hunk)))
             .filter(|it| !is_shown(it))
         {
-            let excerpt = masked.excerpt(lines);
+            let excerpt = cutter.excerpt(lines);
             let text = format!("{}\n{}", excerpt.path, excerpt.lines.join("\n")).to_lowercase();
             ranked.push((words.iter().filter(|word| text.contains(*word)).count(), excerpt));
         }
@@ -67,32 +67,19 @@ fn parts(lines: Range<u32>) -> impl Iterator<Item = Range<u32>> {
         .map(move |start| start..lines.end.min(start + MOST_LINES))
 }
 
-struct Masked<'a> {
+struct Cutter<'a> {
     file: &'a FileChange,
-    old: Text,
-    new: Text,
-    known: secrets::Known<'a>,
+    masked: MaskedFile<'a>,
 }
 
-impl<'a> Masked<'a> {
-    fn new(file: &'a FileChange) -> Self {
-        let [old, new] =
-            [&file.old, &file.new].map(|text| Text::new(&secrets::mask(text.as_str())));
-        Self {
-            file,
-            old,
-            new,
-            known: secrets::Known::in_texts([file.old.as_str(), file.new.as_str()]),
-        }
-    }
-
+impl Cutter<'_> {
     fn visible(&self, hunk: &Hunk) -> Range<u32> {
         self.within_file(hunk.new.start.saturating_sub(CONTEXT)..hunk.new.end + CONTEXT)
     }
 
     /// A file that has no line left still has a first one to show the removed ones at.
     fn within_file(&self, lines: Range<u32>) -> Range<u32> {
-        lines.start.max(1)..lines.end.min(self.new.line_count().max(1) + 1)
+        lines.start.max(1)..lines.end.min(self.file.new.line_count().max(1) + 1)
     }
 
     fn around(&self, focus: &Focus, may_read_all: bool) -> Option<Range<u32>> {
@@ -114,7 +101,7 @@ impl<'a> Masked<'a> {
 
     /// Removed lines have no number, and follow the line that stood before them.
     fn excerpt(&self, lines: Range<u32>) -> Excerpt {
-        let shown = |text: &Text, line| self.known.mask(&clipped(text.line(line), LONGEST_LINE));
+        let shown = |side, line| clipped(&self.masked.line(side, line), LONGEST_LINE);
         let place = |hunk: &Hunk| hunk.new.start.saturating_sub(1).max(1);
         let line = |number| {
             let sign = if self.file.is_changed(Side::New, number) { '+' } else { ' ' };
@@ -126,8 +113,8 @@ impl<'a> Masked<'a> {
                 .flat_map(|hunk| hunk.old.clone());
             let removed = removed
                 .take(MOST_LINES as usize)
-                .map(|old| format!("\n-{}", shown(&self.old, old)));
-            format!("{sign}{}{}", shown(&self.new, number), removed.collect::<String>())
+                .map(|old| format!("\n-{}", shown(Side::Old, old)));
+            format!("{sign}{}{}", shown(Side::New, number), removed.collect::<String>())
         };
         Excerpt {
             repository: None,

@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::{Print, Steering};
-use crate::change::{FileChange, Text};
+use crate::change::FileChange;
 use crate::finding::{Digest, Finding, Message, Severity, Side, fingerprint};
 use crate::model::Tokens;
 use crate::review::Review;
-use crate::secrets::{self, Known};
+use crate::secrets::MaskedFile;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Pass {
@@ -86,11 +86,10 @@ pub fn sightings<'a>(
 
 fn in_file(file: &FileChange, found: &[(usize, &Finding)], watched: &Watched) -> Vec<Sighting> {
     // Prints are published, and a hash would give a short password away.
-    let known = Known::in_texts([file.old.as_str(), file.new.as_str()]);
+    let shown = MaskedFile::new(file);
     let mut all = Vec::new();
     for side in [Side::New, Side::Old] {
-        let text = Text::new(&secrets::mask(file.text(side).as_str()));
-        let masked = |line| known.mask(text.line(line));
+        let masked = |line| shown.line(side, line);
         let sighting = |print, line: u32, finding| {
             let around = [line.saturating_sub(2), line.saturating_sub(1), line + 1].map(masked);
             let context = Print::from(&Digest::of(around.iter().map(|line| line.trim())));
