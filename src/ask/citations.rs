@@ -1,20 +1,12 @@
 //! Checks `path:line` in an answer while it is still being written.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::Serialize;
 
 use super::{Answer, Excerpt};
 use crate::secrets;
-
-/// With the brackets or backticks around it, and the rest of a range.
-static CITATION: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"([(\[]?)`?([^ \t\n`(\[:,;*]+)(?::L?|#L)([0-9]{1,7})(?:[-–:]L?[0-9]+)?`?([)\]]?)";
-    Regex::new(pattern).expect("a constant pattern")
-});
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Citation {
@@ -77,8 +69,12 @@ impl<'e> Checker<'e> {
     fn pass_on(&mut self, on_part: &mut (dyn FnMut(Part<'_>) + Send)) {
         let word = secrets::mask(&std::mem::take(&mut self.held)).into_owned();
         let mut done = 0;
+        // With the brackets or backticks around it, and the rest of a range.
+        let pattern = regex!(
+            r"([(\[]?)`?([^ \t\n`(\[:,;*]+)(?::L?|#L)([0-9]{1,7})(?:[-–:]L?[0-9]+)?`?([)\]]?)"
+        );
         let found: Vec<_> =
-            CITATION.captures_iter(&word).filter(|it| self.is_path(&it[2])).collect();
+            pattern.captures_iter(&word).filter(|it| self.is_path(&it[2])).collect();
         for found in found {
             let (whole, [opening, path, line, closing]) = (found.get_match(), found.extract().1);
             let before = &word[done..whole.start()];

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::config::ForgeConfig;
 use crate::forge::{Client, Repository};
-use crate::git::{Mirror, Remote};
+use crate::git::Mirror;
 
 const BRANCH: &str = "refs/heads/audited";
 
@@ -33,11 +33,7 @@ pub fn fetch_default_branch(
     dir: &Path,
 ) -> Result<(Mirror, String)> {
     let mirror = Mirror::open(dir)?;
-    let remote = Remote {
-        url: client.clone_url(&repository.name),
-        token: config.token()?,
-        ca_file: config.ca_file.clone(),
-    };
+    let remote = config.remote(client.clone_url(&repository.name))?;
     mirror.fetch(&remote, &[format!("refs/heads/{}:{BRANCH}", repository.default_branch)])?;
     let commit = mirror.repo().resolve(BRANCH)?;
     Ok((mirror, commit))

@@ -2,9 +2,10 @@
 
 use super::{Audit, findings};
 use crate::finding::Message;
-use crate::report::{Wording, one_line};
+use crate::report::{Wording, aligned};
 
 const MOST_ROWS: usize = 20;
+const WIDEST_COLUMN: usize = 60;
 
 impl Audit {
     /// The outcome in one or two sentences, which never call unchecked packages clean.
@@ -57,17 +58,8 @@ impl Audit {
 
 fn table(mut rows: Vec<Vec<String>>, wording: &Wording) -> String {
     let more = rows.split_off(rows.len().min(MOST_ROWS)).len();
-    let width = |column: usize| {
-        rows.iter().map(|row| row[column].chars().count().min(60)).max().unwrap_or(0)
-    };
-    let line = |row: &Vec<String>| {
-        let cells = row
-            .iter()
-            .enumerate()
-            .map(|(column, cell)| format!("{:1$}  ", one_line(cell), width(column)));
-        format!("{}\n", cells.collect::<String>().trim_end())
-    };
     let more = (more > 0)
         .then(|| wording.plain(&Message::new("audit.terminal.more").number("count", more)) + "\n");
-    rows.iter().map(line).chain(more).chain(rows.first().map(|_| "\n".to_owned())).collect()
+    let lines = aligned(&rows, WIDEST_COLUMN).into_iter().map(|line| line + "\n");
+    lines.chain(more).chain(rows.first().map(|_| "\n".to_owned())).collect()
 }

@@ -55,6 +55,11 @@ impl FileChange {
         Self { path: path.into(), renamed_from: None, kind, old, new, hunks }
     }
 
+    /// Its path, and the one that it had before a rename.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        [self.path.as_str()].into_iter().chain(self.renamed_from.as_deref())
+    }
+
     pub fn text(&self, side: Side) -> &Text {
         match side {
             Side::New => &self.new,

@@ -137,7 +137,7 @@ impl Loader<'_> {
             }
             None if file.hunks.is_empty() => Some(Skip::Empty),
             _ => skip::not_written_by_hand(&file, self.marks(&old.unwrap_or(new).path)?)
-                .or_else(|| skip::without_line_feeds(&file)),
+                .or_else(|| file.new.lacks_line_feeds().then_some(Skip::CarriageReturns)),
         };
         Ok(Some(Entry { digest: file.digest(), file, skip }))
     }

@@ -90,11 +90,6 @@ pub(super) fn not_written_by_hand(file: &FileChange, marks: Marks) -> Option<Ski
     })
 }
 
-pub(super) fn without_line_feeds(file: &FileChange) -> Option<Skip> {
-    (file.new.line_count() == 1 && file.new.line(1).trim_end().contains('\r'))
-        .then_some(Skip::CarriageReturns)
-}
-
 /// Only the comments before the first line of code count: a generator's own source has the same
 /// words further down, in a string.
 fn has_generated_header(text: &Text) -> bool {

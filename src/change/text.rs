@@ -30,6 +30,11 @@ impl Text {
         self.line_starts.len() as u32
     }
 
+    /// Its lines end in a carriage return alone, so it counts as one line.
+    pub fn lacks_line_feeds(&self) -> bool {
+        self.line_count() == 1 && self.line(1).trim_end().contains('\r')
+    }
+
     /// Without its line end; empty for a line that is not there.
     pub fn line(&self, number: u32) -> &str {
         &self.text[self.line_range(number)]

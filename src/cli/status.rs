@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use crate::config::Config;
 use crate::config::policy::Policy;
 use crate::finding::Message;
-use crate::report::{Wording, one_line};
+use crate::report::{Wording, aligned};
 use crate::store::{self, Reception, Store, StoredRemark};
 
 /// Fewer say little about a rule.
@@ -199,7 +199,8 @@ impl Page {
         let mut lines = match rows.is_empty() {
             true => vec![self.say("none")],
             false => {
-                aligned([vec![columns.map(|it| self.say(&format!("column.{it}")))], rows].concat())
+                rows.insert(0, columns.map(|it| self.say(&format!("column.{it}"))));
+                aligned(&rows, usize::MAX)
             }
         };
         lines.extend(notes.iter().map(|note| self.wording.plain(note)));
@@ -226,17 +227,4 @@ impl Page {
 
 fn place(remark: &StoredRemark) -> String {
     format!("{}:{}", remark.path, remark.line)
-}
-
-fn aligned<const N: usize>(rows: Vec<[String; N]>) -> Vec<String> {
-    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| one_line(&cell))).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| -> String {
-        row.iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.chars().count())))
-            .collect()
-    };
-    rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{Config, value_or_file};
+use crate::git::Remote;
 
 /// `[forge]`
 #[derive(Debug, Clone, Deserialize)]
@@ -36,6 +37,11 @@ impl ForgeConfig {
 
     pub fn webhook_secret(&self) -> Result<SecretString> {
         secret("webhook_secret", self.webhook_secret.as_ref(), self.webhook_secret_file.as_deref())
+    }
+
+    /// How Git reaches the repository at `url`, as the bot.
+    pub fn remote(&self, url: Url) -> Result<Remote> {
+        Ok(Remote { url, token: self.token()?, ca_file: self.ca_file.clone() })
     }
 
     pub fn allows_owner(&self, owner: &str) -> bool {

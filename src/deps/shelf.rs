@@ -27,7 +27,7 @@ pub struct File {
 
 impl File {
     fn new(path: &str, format: &'static Format, text: Text) -> Self {
-        let parsed = match text.line_count() == 1 && text.line(1).trim_end().contains('\r') {
+        let parsed = match text.lacks_line_feeds() {
             true => Err(Skip::CarriageReturns.message()),
             false => (format.parse)(Source(&text)),
         };

@@ -1,5 +1,6 @@
 //! A review as text. The only place that escapes.
 
+mod columns;
 mod coverage;
 mod escape;
 pub mod json;
@@ -9,6 +10,7 @@ pub mod sarif;
 pub mod terminal;
 mod wording;
 
+pub use columns::aligned;
 pub use escape::{
     cell as markdown_cell, clipped, code as markdown_code, plain as one_line,
     prose as markdown_prose,

@@ -32,11 +32,7 @@ impl<'a> CheckedFile<'a> {
         let mut checked = Self {
             entry,
             skip: if is_ignored { Some(Skip::Ignored) } else { entry.skip },
-            is_denied: file
-                .renamed_from
-                .iter()
-                .chain([&file.path])
-                .any(|path| policy.access.deny.matches(path)),
+            is_denied: file.paths().any(|path| policy.access.deny.matches(path)),
             is_for_model: true,
             instructions: policy.instructions_for(&file.path),
             parsed: None,

@@ -9,7 +9,7 @@ use url::Url;
 use super::Folders;
 use crate::config::Config;
 use crate::forge::Repository;
-use crate::git::{Mirror, Remote, Repo};
+use crate::git::{Mirror, Repo};
 use crate::graph::{Index, Source, State};
 
 /// The default branch's name in a mirror.
@@ -18,8 +18,7 @@ const LOWEST_PRIORITY: i32 = 19;
 
 /// Must not run beside another fetch into the same mirror.
 pub fn fetch(config: &Config, id: i64, url: Url, default_branch: &str) -> Result<()> {
-    let forge = config.required_forge()?;
-    let remote = Remote { url, token: forge.token()?, ca_file: forge.ca_file.clone() };
+    let remote = config.required_forge()?.remote(url)?;
     Mirror::open(Folders::of(config).mirror(id))?
         .fetch(&remote, &[format!("refs/heads/{default_branch}:{DEFAULT_BRANCH}")])
 }

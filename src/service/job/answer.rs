@@ -74,12 +74,8 @@ impl Question {
         if may_read_all {
             let mut index = Index::open_or_in_memory(mirror.repo().clone(), &cache_dir)?;
             index.update(&State::Revision(self.commits.default.clone()), &config.policy)?;
-            let is_touched = |path: &String| {
-                change
-                    .entries
-                    .iter()
-                    .any(|it| it.file.path == *path || it.file.renamed_from.as_ref() == Some(path))
-            };
+            let is_touched =
+                |path: &str| change.entries.iter().any(|it| it.file.paths().any(|own| own == path));
             let passages = index.passages(&text, 2 * OTHER_FILES)?.into_iter();
             let others = passages.filter(|it| !deny.matches(&it.path) && !is_touched(&it.path));
             let others = others

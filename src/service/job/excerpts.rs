@@ -34,7 +34,7 @@ pub fn of_change(
     let mut ranked = Vec::new();
     for entry in &change.entries {
         let (file, focus) = (&entry.file, focus.filter(|focus| focus.path == entry.file.path));
-        let is_denied = file.renamed_from.iter().chain([&file.path]).any(|path| deny.matches(path));
+        let is_denied = file.paths().any(|path| deny.matches(path));
         if is_denied || entry.skip.is_some() && focus.is_none() {
             continue;
         }

@@ -12,7 +12,7 @@ use super::loaded::Loaded;
 use super::{Checks, Commits, Event, Fault, Reading, Request, Source, Subject};
 use crate::config::Config;
 use crate::finding::Message;
-use crate::git::{Mirror, Remote};
+use crate::git::Mirror;
 use crate::model::{self, Progress, Reader};
 use crate::review::{Checked, Context, ModelUse};
 use crate::service::logic::Pass;
@@ -121,9 +121,7 @@ pub(super) fn fetch(
         refspecs.push(format!("refs/heads/{}:{base}", subject.base_branch));
     }
     let fetch = || {
-        let forge = config.required_forge()?;
-        let (url, ca_file) = (source.url.clone(), forge.ca_file.clone());
-        mirror.fetch(&Remote { url, token: forge.token()?, ca_file }, &refspecs)?;
+        mirror.fetch(&config.required_forge()?.remote(source.url.clone())?, &refspecs)?;
         Ok(Commits {
             head: mirror.repo().resolve(&head)?,
             base: mirror.repo().resolve(source.merged_from.as_ref().unwrap_or(&base))?,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::Verdict;
 use crate::config::{Config, ForgeConfig};
 use crate::forge::{Client, Credentials, RepoName};
-use crate::git::{Mirror, Remote};
+use crate::git::Mirror;
 use crate::service::Health;
 use crate::setup::app_ini::reachable;
 use crate::setup::authority::{ADMIN_TOKEN, client_for, secret_from_environment};
@@ -160,8 +160,7 @@ async fn fetch_any(forge: &ForgeConfig, bot: &Client) -> Result<Verdict> {
 /// As the service does, but for refs that do not exist, so that no history is downloaded.
 fn fetch(forge: &ForgeConfig, bot: &Client, repo: &RepoName) -> Result<Verdict> {
     let folder = tempfile::tempdir()?;
-    let remote =
-        Remote { url: bot.clone_url(repo), token: forge.token()?, ca_file: forge.ca_file.clone() };
+    let remote = forge.remote(bot.clone_url(repo))?;
     let refspec = "refs/proofmark-doctor/*:refs/proofmark-doctor/*".to_owned();
     Mirror::open(folder.path())?.fetch(&remote, &[refspec]).map_err(|error| {
         anyhow!(
