@@ -2,7 +2,7 @@
 
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::{Json, PullKey, Result, Store, json_column, now};
+use super::{PullKey, Result, Store, now};
 
 const DAY_MS: i64 = 86_400_000;
 /// After this long, reactions are read only when the same finding comes up again.
@@ -49,23 +49,6 @@ pub struct Reception {
 }
 
 impl Store {
-    pub fn maintainers(&self, repository: i64) -> Result<Vec<String>> {
-        self.transaction(|db| {
-            let query = "SELECT maintainers FROM repositories WHERE id = ?1";
-            let found =
-                db.query_row(query, [repository], |row| Ok(json_column(row, "maintainers")));
-            Ok(found.optional()?.flatten().unwrap_or_default())
-        })
-    }
-
-    pub fn set_maintainers(&self, repository: i64, maintainers: &[String]) -> Result<()> {
-        self.transaction(|db| {
-            let query =
-                "UPDATE repositories SET maintainers = ?2 WHERE id = ?1 AND maintainers IS NOT ?2";
-            db.execute(query, params![repository, Json(maintainers)]).map(drop)
-        })
-    }
-
     /// A declined one stays with the code that the decision was about.
     pub fn record_remarks(
         &self,

@@ -1,8 +1,8 @@
 use jiff::Timestamp;
-use rusqlite::OptionalExtension;
+use rusqlite::{OptionalExtension, params};
 
 use super::jobs::pass_over;
-use super::{PullKey, Result, Status, Store, now, timestamp};
+use super::{Json, PullKey, Result, Status, Store, json_column, now, timestamp};
 
 impl Store {
     pub fn seen_switched_on(&self, repository: i64) -> Result<()> {
@@ -39,6 +39,23 @@ impl Store {
                 (repository, language),
             )
             .map(drop)
+        })
+    }
+
+    pub fn maintainers(&self, repository: i64) -> Result<Vec<String>> {
+        self.transaction(|db| {
+            let query = "SELECT maintainers FROM repositories WHERE id = ?1";
+            let found =
+                db.query_row(query, [repository], |row| Ok(json_column(row, "maintainers")));
+            Ok(found.optional()?.flatten().unwrap_or_default())
+        })
+    }
+
+    pub fn set_maintainers(&self, repository: i64, maintainers: &[String]) -> Result<()> {
+        self.transaction(|db| {
+            let query =
+                "UPDATE repositories SET maintainers = ?2 WHERE id = ?1 AND maintainers IS NOT ?2";
+            db.execute(query, params![repository, Json(maintainers)]).map(drop)
         })
     }
 

@@ -8,7 +8,8 @@ use super::{Turn, Work, paragraph};
 use crate::finding::{Digest, Message};
 use crate::forge::{self, FileUpdate, NewPull};
 use crate::service::Failure;
-use crate::service::job::errand::{Attempt, Errand, Proposal, Standing, Wanted};
+use crate::service::job::errand::{Attempt, Errand, Standing};
+use crate::service::job::proposal::{Proposal, Wanted};
 use crate::service::logic::stated;
 
 /// Its branch did not exist when this was stored, so one that does now is the bot's own.

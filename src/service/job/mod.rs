@@ -8,6 +8,7 @@ mod child;
 pub(super) mod errand;
 mod excerpts;
 mod loaded;
+pub(super) mod proposal;
 mod work;
 
 use std::collections::BTreeSet;

@@ -7,6 +7,7 @@ mod matching;
 mod memory;
 mod pass;
 mod plan;
+mod scope;
 mod steering;
 #[cfg(test)]
 mod tests;
@@ -16,5 +17,6 @@ pub use draft::{marked_fixed, new_review, updated_summary};
 pub use marks::run_of;
 pub use memory::{Memory, Print};
 pub use pass::{Checkpoint, Manners, Pass, Sighting, Watched, sightings};
-pub use plan::{Occasion, Outcome, Post, Scope, plan};
+pub use plan::{Outcome, Post, plan};
+pub use scope::{Occasion, Scope};
 pub use steering::{Stated, Steering, marked_ignored, marked_reply, read_reply, stated};

@@ -1,74 +1,18 @@
 //! From what was said before and what a pass found to what is posted now.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::matching::{excerpt, locate};
-use super::memory::{Edits, Identity, Said, State};
+use super::memory::{Identity, Said, State};
 use super::pass::Sighting;
-use super::{Memory, Pass, Print};
-use crate::finding::{Digest, Finding, Message, Source};
+use super::{Memory, Occasion, Pass, Scope};
+use crate::finding::{Finding, Message, Source};
 use crate::review::{ChecksUse, FileRow, FileStatus, ModelUse, Review};
 
 /// Fixed findings that a review names; the others are counted.
 const MOST_NAMED: usize = 10;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Occasion {
-    /// Opened, pushed to, or given another base.
-    NewCode,
-    Request,
-    Merged,
-}
-
-/// The files that a job reviews.
-pub struct Scope {
-    /// `None` for all of them.
-    pub paths: Option<BTreeSet<String>>,
-    edits: Edits,
-    /// Some earlier edit is no longer in the change.
-    has_lost_edits: bool,
-}
-
-impl Scope {
-    /// Edits go by content, so a rebase, a squash or a merge from the base changes none.
-    pub fn new(memory: &Memory, files: &[FileRow], occasion: Occasion) -> Self {
-        let digests: Vec<_> = files.iter().map(|file| file.digest.as_str()).collect();
-        let whole = Print::from(&Digest::of(sorted(digests)));
-        let is_whole = occasion == Occasion::Request || memory.review.is_none();
-        let mut known: HashMap<&Print, Vec<bool>> = HashMap::new();
-        for (prints, has_gap) in [(&memory.edits.read, false), (&memory.edits.with_gap, true)] {
-            prints.iter().for_each(|print| known.entry(print).or_default().push(has_gap));
-        }
-        let is_same = whole == memory.edits.whole;
-        let (mut paths, mut edits) = (BTreeSet::new(), Edits { whole, ..Edits::default() });
-        for file in files {
-            let print = Print::from(&file.digest);
-            let had_gap = known.get_mut(&print).and_then(Vec::pop).or(is_same.then_some(false));
-            let has_gap = had_gap.filter(|_| !is_whole).unwrap_or_else(|| {
-                paths.insert(file.path.clone());
-                file.has_gap
-            });
-            if has_gap { &mut edits.with_gap } else { &mut edits.read }.push(print);
-        }
-        let has_lost_edits = known.values().any(|left| !left.is_empty());
-        Self { paths: (!is_whole).then_some(paths), edits, has_lost_edits }
-    }
-
-    pub fn contains(&self, path: &str) -> bool {
-        self.paths.as_ref().is_none_or(|paths| paths.contains(path))
-    }
-
-    pub fn has_pieces(&self, files: &[FileRow]) -> bool {
-        files.iter().any(|file| file.pieces > 0 && self.contains(&file.path))
-    }
-}
-
-fn sorted(mut digests: Vec<&str>) -> Vec<&str> {
-    digests.sort_unstable();
-    digests
-}
 
 /// What holds once the plan is carried out.
 #[derive(Debug, Clone, Serialize, Deserialize)]
