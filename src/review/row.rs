@@ -3,7 +3,7 @@
 use super::file::CheckedFile;
 use super::{ChecksUse, FileRow, FileStatus, ModelUse};
 use crate::change::{Entry, Skip, is_documentation};
-use crate::finding::{Message, Side};
+use crate::finding::{Digest, Message, Side};
 use crate::model::{self, FileReading};
 use crate::syntax::{self, Unparsed};
 
@@ -18,7 +18,17 @@ impl CheckedFile<'_> {
         let mut row = FileRow {
             path: file.path.clone(),
             renamed_from: file.renamed_from.clone(),
-            digest: digest.clone(),
+            // If the file is moved to where it is read, its edit must not pass for a known one.
+            digest: match skip {
+                Some(
+                    Skip::Ignored
+                    | Skip::Vendored
+                    | Skip::Generated
+                    | Skip::Minified
+                    | Skip::NewlyMarked,
+                ) => Digest::of([digest.as_str(), "unread"]),
+                _ => digest.clone(),
+            },
             status: FileStatus::Skipped,
             reason: skip.map(Skip::message),
             summary: self.summary.clone(),

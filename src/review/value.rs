@@ -19,7 +19,7 @@ pub struct Review {
 pub struct FileRow {
     pub path: String,
     pub renamed_from: Option<String>,
-    /// Equal for equal edits: see [`crate::change::FileChange::digest`].
+    /// Equal for equal edits, unless only one is skipped: see [`crate::change::FileChange::digest`].
     pub digest: Digest,
     pub status: FileStatus,
     /// Why the status is not `Reviewed`.

@@ -1,6 +1,6 @@
 //! What has been reviewed and said on one pull request.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,8 @@ impl From<&Digest> for Print {
 pub struct Memory {
     pub(super) review: Option<LastReview>,
     pub(super) edits: Edits,
+    /// Each of those edits together with its path. Marks do not hold them.
+    pub(super) placed: BTreeSet<Print>,
     pub(super) said: Vec<Said>,
     pub(super) fail_on: Option<Severity>,
     pub(super) checked: Option<Checkpoint>,

@@ -50,7 +50,7 @@ pub fn plan(before: &Memory, pass: &Pass, occasion: Occasion, head: &str) -> (Po
         return (Post::Nothing, outcome(memory, why, 0, Vec::new()));
     }
 
-    let scope = Scope::new(before, &review.files, occasion);
+    let mut scope = Scope::new(before, &review.files, occasion);
     let has_moved = scope.has_lost_edits || scope.paths.as_ref().is_none_or(|all| !all.is_empty());
     if occasion == Occasion::Request {
         memory.said.retain(|said| said.state != State::Withheld);
@@ -58,7 +58,10 @@ pub fn plan(before: &Memory, pass: &Pass, occasion: Occasion, head: &str) -> (Po
     let (repeats, fixed) = follow(&mut memory.said, pass, has_moved);
     let still_open = memory.open().count();
     let (findings, declined) = add_news(&mut memory.said, pass, &scope, &repeats);
-    memory.edits = scope.edits.clone();
+    if let Some(paths) = &mut scope.paths {
+        paths.extend(findings.iter().map(|finding| finding.path.clone()));
+    }
+    (memory.edits, memory.placed) = (scope.edits.clone(), scope.placed.clone());
     memory.checked = Some(pass.checked.clone());
 
     let files: Vec<_> =
@@ -151,7 +154,7 @@ fn add_news(
     let (withheld, mut news): (Vec<_>, Vec<_>) = fresh.partition(|(seen, _)| {
         scope.paths.is_some() && seen.finding.is_some_and(|at| pass.afterthoughts.contains(&at))
     });
-    news.retain(|(seen, _)| scope.contains(&seen.path));
+    news.retain(|(seen, _)| scope.contains(&seen.path) || scope.renamed.contains(&seen.path));
     let is_declined =
         |seen: &Sighting| seen.finding.is_some_and(|at| pass.steering.declined.contains(&at));
     let declined = news.extract_if(.., |(seen, _)| is_declined(seen)).count();

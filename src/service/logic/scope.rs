@@ -20,6 +20,9 @@ pub struct Scope {
     /// `None` for all of them.
     pub paths: Option<BTreeSet<String>>,
     pub(super) edits: Edits,
+    pub(super) placed: BTreeSet<Print>,
+    /// Files with a known edit under a new name, for which other checks may apply.
+    pub(super) renamed: BTreeSet<String>,
     /// Some earlier edit is no longer in the change.
     pub(super) has_lost_edits: bool,
 }
@@ -36,7 +39,13 @@ impl Scope {
         }
         let is_same = whole == memory.edits.whole;
         let (mut paths, mut edits) = (BTreeSet::new(), Edits { whole, ..Edits::default() });
-        for file in files {
+        let place =
+            |file: &FileRow| Print::from(&Digest::of([file.path.as_str(), file.digest.as_str()]));
+        let is_in_place =
+            |file: &&FileRow| memory.placed.is_empty() || memory.placed.contains(&place(file));
+        // Of two equal edits, the one that was there before is the known one.
+        let (in_place, elsewhere): (Vec<_>, Vec<_>) = files.iter().partition(is_in_place);
+        for file in in_place.iter().chain(&elsewhere) {
             let print = Print::from(&file.digest);
             let had_gap = known.get_mut(&print).and_then(Vec::pop).or(is_same.then_some(false));
             let has_gap = had_gap.filter(|_| !is_whole).unwrap_or_else(|| {
@@ -46,7 +55,10 @@ impl Scope {
             if has_gap { &mut edits.with_gap } else { &mut edits.read }.push(print);
         }
         let has_lost_edits = known.values().any(|left| !left.is_empty());
-        Self { paths: (!is_whole).then_some(paths), edits, has_lost_edits }
+        let renamed =
+            &elsewhere.iter().map(|file| file.path.clone()).collect::<BTreeSet<_>>() - &paths;
+        let placed = files.iter().map(place).collect();
+        Self { paths: (!is_whole).then_some(paths), edits, placed, renamed, has_lost_edits }
     }
 
     pub fn contains(&self, path: &str) -> bool {

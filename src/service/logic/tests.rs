@@ -129,6 +129,13 @@ fn of_two_equal_lines_the_new_one_gets_the_comment() {
 }
 
 #[test]
+fn a_copy_of_a_file_gets_its_own_comment() {
+    let mut talk = Conversation::default();
+    talk.push(&[("b", "bad")]);
+    assert_eq!(talk.push(&[("a", "bad"), ("b", "bad")]), said(&["a:1"], 0));
+}
+
+#[test]
 fn an_edited_line_with_the_same_fault_is_neither_fixed_nor_news() {
     let mut talk = Conversation::default();
     talk.push(&[("a", "def add(item, bad=[]):\nbody")]);

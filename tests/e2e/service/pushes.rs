@@ -52,6 +52,31 @@ fn a_push_is_reviewed_for_what_it_changed() {
 }
 
 #[test]
+fn a_known_edit_in_a_new_place_is_not_passed_over() {
+    let rig = Rig::start(Settings::default());
+    rig.model.finds(BUG, PROBLEM);
+    let (repo, cart, note) = (&rig.repo, faulty("add"), faulty("note"));
+    let pull =
+        repo.propose("Shop", &[("cart.py", &cart), ("notes.txt", &note), ("vendor/mean.py", MEAN)]);
+    assert_eq!(rig.finish(&pull), "1 comment");
+    let push = |files: &[(&str, &str)]| {
+        let before = pull.reviews().len();
+        repo.commit(&pull.branch, "Again", files);
+        rig.finish(&pull);
+        pull.reviews()[before..].iter().map(|review| places(&pull, review)).collect::<Vec<_>>()
+    };
+    let rename = |from: &str, to: &str| {
+        repo.clone.git(&["mv", from, to]);
+        push(&[])
+    };
+
+    assert_eq!(push(&[("basket.py", &cart)]), [["basket.py:1"]]);
+    assert_eq!(rename("notes.txt", "notes.py"), [["notes.py:1"]]);
+    assert_eq!(rename("vendor/mean.py", "mean.py"), [["mean.py:3"]]);
+    assert!(rename("notes.py", "remarks.py").is_empty());
+}
+
+#[test]
 fn rewriting_history_costs_no_model_call_and_no_review() {
     let rig = Rig::start(Settings::default());
     let (repo, git) = (&rig.repo, |args: &[&str]| drop(rig.repo.clone.git(args)));
