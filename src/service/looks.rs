@@ -16,6 +16,7 @@ use crate::store::{self, Ending, PullKey, Status, Target, Tracked};
 
 /// A large repository's first fetch must not hold up the others. Each has one look at a time.
 const REPOSITORIES_AT_ONCE: usize = 3;
+const FAILED: &str = "status.failed";
 
 pub async fn run(service: &Service, bot: &User) -> store::Result<()> {
     let mut changes = service.store.changes();
@@ -38,12 +39,20 @@ pub async fn run(service: &Service, bot: &User) -> store::Result<()> {
     }
 }
 
+/// The last job was given up, and nothing has taken its place.
+pub fn has_failed(tracked: &Tracked) -> bool {
+    tracked.settled.is_some() && tracked.outcome.as_ref().is_some_and(|it| it.key == FAILED)
+}
+
 async fn look(service: &Service, bot: &User, key: PullKey) -> store::Result<()> {
     loop {
         let Some(Tracked { ticket, .. }) = service.store.tracked(key)? else { return Ok(()) };
         match step(service, bot, key, ticket).await {
             Ok(Next::Again) => {}
-            Ok(Next::Done) => return service.store.looked(key, ticket, None),
+            Ok(Next::Done) => {
+                let cause = service.store.tracked(key)?.filter(has_failed).and_then(|it| it.error);
+                return service.store.looked(key, ticket, cause.as_deref());
+            }
             Err(failure) => return fail(service, bot, key, ticket, failure).await,
         }
     }
@@ -64,7 +73,7 @@ async fn fail(
         || matches!(failure, Failure::Job(Fault::Unreadable(_)));
     if is_hopeless && let Some(target) = abandon(service, bot, key, &tracked).await {
         error!(pull, "giving up: {failure}");
-        let text = Message::new("status.failed").message("why", failure.message());
+        let text = Message::new(FAILED).message("why", failure.message());
         let status = Status::new(StatusState::Error, text);
         let ending = Ending::<Memory> { target: &target, status: &status, memory: None };
         service.store.end_job(key, &ending)?;

@@ -7,11 +7,12 @@ use super::access::{self, Access};
 use super::failure::unless_refused;
 use super::job::{self, Checks, Reading, Request, Source, Subject};
 use super::logic::{Decision, Memory, Occasion, Scope, Situation, decide, plan, run_of};
+use super::looks::has_failed;
 use super::{Failure, Service};
 use crate::finding::Message;
 use crate::forge::{PostedComment, PostedReview, PullRequest, Repository, ReviewState};
 use crate::forge::{StatusState, User};
-use crate::store::{Ending, Job, NewJob, PullKey, Stage, Status, Target};
+use crate::store::{Ending, Job, NewJob, PullKey, Stage, Status, Target, Tracked};
 
 pub enum Next {
     /// With a fresh view of the forge.
@@ -117,7 +118,7 @@ impl Look<'_> {
             decide(&Situation { pull: &self.pull, target: &target, request, tracked: &tracked });
         match decision {
             Decision::Continue => {}
-            Decision::Rest => self.rest().await?,
+            Decision::Rest => self.rest(&tracked).await?,
             Decision::Shelve => store.shelve(key)?,
             Decision::PassOver(why) => store.pass_over(key, &passed_over(why))?,
             Decision::Start { requested } => self.start(requested, request)?,
@@ -147,10 +148,14 @@ impl Look<'_> {
     }
 
     /// No event says that a comment was resolved, so a pull request that the gate holds is polled.
-    async fn rest(&self) -> Result<(), Failure> {
+    async fn rest(&self, tracked: &Tracked) -> Result<(), Failure> {
         let store = &self.service.store;
         if self.pull.merged {
             return Ok(store.retire_statuses(self.key)?);
+        }
+        // The comments are about an earlier commit, so resolving them says nothing of this one.
+        if has_failed(tracked) {
+            return Ok(());
         }
         match store.memory(self.key)?.filter(|it: &Memory| it.is_failing() && !it.is_paused) {
             Some(stored) => self.recount(&stored).await,

@@ -121,11 +121,12 @@ impl Store {
     }
 
     /// The look is over. Another is due if a reason has arrived since `ticket` was read.
+    /// If its last job was given up, `given_up` says why.
     pub fn looked(&self, key: PullKey, ticket: i64, given_up: Option<&str>) -> Result<()> {
         self.transaction(|db| {
             db.execute(
                 "UPDATE pulls SET due = iif(ticket = ?3, NULL, due), setbacks = 0, failures = 0,
-                                  error = coalesce(?4, iif(settled IS NULL, NULL, error))
+                                  error = ?4
                  WHERE repository = ?1 AND number = ?2",
                 params![key.repository, key.number, ticket, given_up],
             )

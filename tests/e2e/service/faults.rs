@@ -140,6 +140,33 @@ fn a_job_that_keeps_failing_says_why_and_holds_nothing_up() {
     assert_eq!(places(&failing, &failing.wait_for_review(1)), ["cart.py:1"]);
 }
 
+#[test]
+fn a_failure_stands_for_as_long_as_it_is_true() {
+    let rig = unhooked(Settings { server: "attempts = 1".into(), ..Settings::checks_only() });
+    rig.set_policy("fail_on = \"note\"\n");
+    let pull = rig.repo.propose("Cart", &[("cart.py", &faulty("add"))]);
+    rig.announce(&pull, "opened");
+    assert_eq!(rig.finish(&pull), "1 comment. Fix or resolve to pass");
+
+    rig.proxy.break_calls("GET", "/pulls/1", Fault::Status(500));
+    rig.announce(&pull, "synchronized");
+    wait_until("a failed look", || rig.standing(&[]).contains("Failures"));
+    rig.proxy.heal();
+    rig.wait_until_idle();
+    assert!(!rig.standing(&[]).contains("Failures"));
+
+    rig.proxy.break_calls("GET", "/info/refs", Fault::Status(500));
+    let head = rig.repo.commit(&pull.branch, "More", &[("more.py", &faulty("more"))]);
+    rig.announce(&pull, "synchronized");
+    wait_for_status(&pull, &head, "error", "Not reviewed: the code could not be fetched");
+    // A deleted comment counts as resolved.
+    rig.bot.delete(&pull.route(&format!("/reviews/{}", pull.wait_for_review(1)["id"])));
+    rig.announce(&pull, "synchronized");
+    rig.wait_until_idle();
+    assert_eq!(status(&pull, &head).unwrap().0, "error");
+    assert_contains(&rig.standing(&[]), "Failures");
+}
+
 /// The service's child that is asking the model.
 fn reader_of(rig: &Rig, calls_before: usize) -> Pid {
     wait_until("a question", || rig.model.calls().len() > calls_before);
