@@ -35,7 +35,8 @@ pub async fn confirm(service: &Service, bot: &User, id: i64) -> Result<Access, F
 
 /// `false` if there was nothing to leave.
 pub fn leave(store: &store::Store, id: i64, why: &Status) -> store::Result<bool> {
-    let was_on = store.first_seen(id)?.is_some();
+    // A look that was under way when it was left may have started a job since.
+    let was_on = store.first_seen(id)?.is_some() || store.has_jobs(id)?;
     if was_on {
         info!(repository = id, "no longer switched on: dropping its jobs and its content");
         store.leave_repository(id, why)?;

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::proxy::Fault;
 use super::rig::*;
 use crate::harness::{Forge, wait_until};
 
@@ -33,6 +34,43 @@ fn switching_on_leaves_the_backlog_and_switching_off_leaves_nothing() {
     rig.model.release();
     rig.wait_for_catch_up();
     assert!(old.reviews().is_empty() && !rig.content_dir(&repo).exists());
+}
+
+/// Switches the rig's repository off and starts the service, whose catch-up never gets to ask.
+fn serve_switched_off(rig: &mut Rig) {
+    rig.repo.remove_collaborator(&rig.bot.name);
+    rig.proxy.break_calls("GET", "/api/v1/version", Fault::Status(500));
+    rig.serve();
+}
+
+#[test]
+fn the_content_of_an_idle_repository_goes_once_it_has_left_the_bot_s_list() {
+    let mut rig = Rig::start(Settings::checks_only());
+    wait_until("its index", || rig.log().contains("index updated"));
+    rig.kill();
+    assert!(rig.content_dir(&rig.repo).join("mirror.git").exists());
+    // The list is read at the start, as it is every five minutes.
+    serve_switched_off(&mut rig);
+    wait_until("the content to go", || !rig.content_dir(&rig.repo).exists());
+}
+
+#[test]
+fn a_job_that_began_as_its_repository_was_left_holds_nothing_up() {
+    let mut rig = Rig::start(Settings::default());
+    rig.model.hold();
+    let left = rig.repo.propose("Cart", &[("cart.py", &faulty("add"))]);
+    wait_until("the model's first question", || !rig.model.calls().is_empty());
+    rig.kill();
+    rig.model.release();
+    // What remains when the switch is noticed between a look's question and the start of its job.
+    let database = rusqlite::Connection::open(rig.data_dir().join("proofmark.sqlite")).unwrap();
+    database.execute_batch("DELETE FROM repositories; UPDATE pulls SET due = NULL").unwrap();
+    serve_switched_off(&mut rig);
+
+    let other = rig.another_repo();
+    rig.switch_on(&other);
+    assert_eq!(rig.finish(&other.propose("More", &[("more.py", &faulty("more"))])), "1 comment");
+    assert!(left.reviews().is_empty());
 }
 
 #[test]
