@@ -58,6 +58,10 @@ impl Mirror {
 
     /// Leaves an empty repository.
     pub fn clear(&self) -> Result<()> {
+        self.start_anew("--object-format=sha1")
+    }
+
+    fn start_anew(&self, format: &str) -> Result<()> {
         // They would go on reading the packs that are deleted here.
         self.repo.readers.idle().clear();
         let dir = &self.repo.dir;
@@ -66,7 +70,7 @@ impl Mirror {
         removed
             .and_then(|()| std::fs::create_dir_all(dir))
             .with_context(|| format!("cannot make {}", dir.display()))?;
-        run(self.repo.git().args(["init", "--quiet", "--bare", "--template="])).map(drop)
+        run(self.repo.git().args(["init", "--quiet", "--bare", "--template=", format])).map(drop)
     }
 
     pub fn fetch(&self, remote: &Remote, refspecs: &[String]) -> Result<()> {
@@ -76,6 +80,11 @@ impl Mirror {
             .is_some_and(|cause| !NOT_DAMAGE.iter().any(|words| cause.contains(words)))
         {
             self.clear()?;
+            failure = self.try_fetch(remote, refspecs)?;
+        }
+        // A repository's hash is fixed when it is made, and only a fetch tells the forge's.
+        if failure.as_ref().is_some_and(|cause| cause.contains("server sha256")) {
+            self.start_anew("--object-format=sha256")?;
             failure = self.try_fetch(remote, refspecs)?;
         }
         match failure {

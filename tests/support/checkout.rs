@@ -13,9 +13,13 @@ pub struct Checkout {
 impl Checkout {
     /// On `main`, with no commit yet.
     pub fn new() -> Self {
+        Self::with_hash("sha1")
+    }
+
+    pub fn with_hash(hash: &str) -> Self {
         let checkout = Self { home: TempDir::new().unwrap() };
         std::fs::create_dir(checkout.dir()).unwrap();
-        checkout.git(&["init", "-q", "-b", "main"]);
+        checkout.git(&["init", "-q", "-b", "main", "--object-format", hash]);
         checkout
     }
 

@@ -19,16 +19,22 @@ pub struct Repo {
 impl Repo {
     /// A private repository of the user's own, with `files` on `main`.
     pub fn new(user: &User, files: &[(&str, &str)]) -> Self {
-        Self::create(user, "/user/repos", files)
+        Self::create(user, "/user/repos", "sha1", files)
+    }
+
+    pub fn with_sha256(user: &User, files: &[(&str, &str)]) -> Self {
+        Self::create(user, "/user/repos", "sha256", files)
     }
 
     pub fn in_organisation(user: &User, organisation: &str, files: &[(&str, &str)]) -> Self {
-        Self::create(user, &format!("/orgs/{organisation}/repos"), files)
+        Self::create(user, &format!("/orgs/{organisation}/repos"), "sha1", files)
     }
 
-    fn create(user: &User, route: &str, files: &[(&str, &str)]) -> Self {
-        let wanted =
-            json!({ "name": unique("project"), "private": true, "default_branch": "main" });
+    fn create(user: &User, route: &str, hash: &str, files: &[(&str, &str)]) -> Self {
+        let wanted = json!({
+            "name": unique("project"), "private": true, "default_branch": "main",
+            "object_format_name": hash,
+        });
         let repo = Self::attach(user, &user.post(route, wanted));
         repo.clone.commit("Start", files);
         repo.push("main");
@@ -38,7 +44,7 @@ impl Repo {
 
     fn attach(user: &User, reply: &Value) -> Self {
         let full_name = reply["full_name"].as_str().unwrap().to_owned();
-        let clone = Checkout::new();
+        let clone = Checkout::with_hash(reply["object_format_name"].as_str().unwrap_or("sha1"));
         let site = user.forge_url.replace("://", &format!("://{}:{}@", user.name, user.token));
         clone.git(&["remote", "add", "origin", &format!("{site}/{full_name}.git")]);
         Self { full_name, id: reply["id"].as_u64().unwrap(), user: user.clone(), clone }

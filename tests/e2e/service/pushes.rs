@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rig::*;
-use crate::harness::{Forge, wait_until};
+use crate::harness::{Forge, Repo, wait_until};
 use crate::support::scripted_model::{Answer, Question};
 
 #[test]
@@ -49,6 +49,18 @@ fn a_push_is_reviewed_for_what_it_changed() {
     assert!(!visible(&pull.comments(&second)[0]).contains('✓'));
     let page = look_at(&rig, &pull, "pushes");
     assert!(page.contains("Fixed: mutable-default") && !page.contains("proofmark {"), "{page}");
+}
+
+#[test]
+fn a_repository_with_sha256_ids_is_reviewed_like_any_other() {
+    let rig = Rig::start(Settings::checks_only());
+    let repo = Repo::with_sha256(&rig.dev, &[("README.md", "# Shop\n")]);
+    rig.hook(&repo);
+    rig.switch_on(&repo);
+    let pull = repo.propose("Cart", &[("cart.py", &faulty("add"))]);
+    assert_eq!((pull.head().len(), &*rig.finish(&pull)), (64, "1 comment"));
+    repo.commit(&pull.branch, "Fix", &[("cart.py", &mended("add"))]);
+    assert_eq!(rig.finish(&pull), "No open comments");
 }
 
 #[test]
