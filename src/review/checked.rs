@@ -45,7 +45,8 @@ impl<'a> Checked<'a> {
         if !files.iter().any(|file| file.has_more_than_dependencies()) {
             files.iter_mut().for_each(|file| file.is_for_model = false);
         }
-        let notes = [&policy.faults[..], &team_rules.notes].concat();
+        let mut notes = [&policy.faults[..], &team_rules.notes].concat();
+        notes.extend(team::language_note(&policy.language, context.config));
         let mut checked = Self { change, context, files, notes, has_gap_around: false };
         let is_enabled = |rule: &str| !policy.disable.iter().any(|id| id == rule);
         let check = |file: &CheckedFile<'_>| file.check(context.config, &history, &team_rules);

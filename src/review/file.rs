@@ -7,7 +7,7 @@ use crate::config::policy::{self, Policy};
 use crate::finding::{Finding, Message};
 use crate::model::Input;
 use crate::syntax::{Parsed, Unparsed};
-use crate::{report, secrets, team};
+use crate::{secrets, team};
 
 pub(super) struct CheckedFile<'a> {
     pub entry: &'a Entry,
@@ -65,9 +65,7 @@ impl<'a> CheckedFile<'a> {
         }
         let file = &self.entry.file;
         let mut findings = secrets::findings(file);
-        findings.extend(team::policy_findings(file, &config.policy, || {
-            report::languages(config.wording.dir.as_deref())
-        }));
+        findings.extend(team::policy_findings(file, config));
         findings.extend(match (self.scope(), self.tree()) {
             (None, _) => Vec::new(),
             (Some(Scope::All), Some(parsed)) => {

@@ -4,5 +4,5 @@ mod pattern;
 mod policy_check;
 mod rules;
 
-pub use policy_check::{RULE as POLICY_RULE, findings as policy_findings};
+pub use policy_check::{RULE as POLICY_RULE, findings as policy_findings, language_note};
 pub use rules::Rules;

@@ -1,27 +1,21 @@
 //! The rule `broken-policy`: a change to `.proofmark.toml` that would not work once it is merged.
 
-use std::collections::BTreeSet;
-
 use super::rules::{self, Flaw};
 use crate::change::{FileChange, Text};
 use crate::checks;
 use crate::config::policy::{self, PolicyFile};
-use crate::config::toml_file;
+use crate::config::{Config, toml_file};
 use crate::finding::{Finding, Message, Severity, Side, Source};
-use crate::report::language_code;
+use crate::report::{language_code, languages};
 
 pub const RULE: &str = "broken-policy";
 
-/// `defaults` are the operator's, and `languages` those that have a wording.
-pub fn findings(
-    file: &FileChange,
-    defaults: &PolicyFile,
-    languages: impl FnOnce() -> BTreeSet<String>,
-) -> Vec<Finding> {
+pub fn findings(file: &FileChange, config: &Config) -> Vec<Finding> {
     if file.path != policy::PATH {
         return Vec::new();
     }
-    let languages: Vec<String> = languages().into_iter().collect();
+    let (defaults, languages) =
+        (&config.policy, Vec::from_iter(languages(config.wording.dir.as_deref())));
     let known: Vec<Message> =
         faults(&file.old, defaults, &languages).into_iter().map(|(_, message)| message).collect();
     let finding = |(line, message): (u32, Message)| {
@@ -66,6 +60,20 @@ fn faults(text: &Text, defaults: &PolicyFile, languages: &[String]) -> Vec<(u32,
     }
 }
 
+/// What a review must say if it cannot be in the language that is in force.
+pub fn language_note(language: &str, config: &Config) -> Option<Message> {
+    let known = Vec::from_iter(languages(config.wording.dir.as_deref()));
+    let why = unknown_language(language, &known)?;
+    let is_operators = config.policy.language.as_ref().is_some_and(|it| it.as_ref() == language);
+    let key = if is_operators { "policy.operator-language" } else { "policy.own-language" };
+    Some(Message::new(key).message("why", why))
+}
+
+fn unknown_language(name: &str, known: &[String]) -> Option<Message> {
+    (!known.contains(&language_code(name)))
+        .then(|| rules::unknown("policy.unknown-language", name, known))
+}
+
 /// Settings that can be read but would do nothing.
 fn flaws(policy: &PolicyFile, defaults: &PolicyFile, languages: &[String]) -> Vec<Flaw> {
     let own = policy.rules.iter().chain(&defaults.rules).map(|rule| rule.id.as_ref().clone());
@@ -78,12 +86,10 @@ fn flaws(policy: &PolicyFile, defaults: &PolicyFile, languages: &[String]) -> Ve
     let disabled = policy.disable.iter().flatten().filter(|id| !ids.contains(id.as_ref()));
     let language = policy
         .language
-        .iter()
-        .filter(|language| !languages.contains(&language_code(language.as_ref())));
+        .as_ref()
+        .and_then(|name| Some((name.span().start, unknown_language(name.as_ref(), languages)?)));
     (disabled.map(|id| (id.span().start, rules::unknown("policy.unknown-rule", id.as_ref(), &ids))))
-        .chain(language.map(|name| {
-            (name.span().start, rules::unknown("policy.unknown-language", name.as_ref(), languages))
-        }))
+        .chain(language)
         .chain(policy.rules.iter().filter_map(|rule| rules::validate(rule).err()))
         .collect()
 }

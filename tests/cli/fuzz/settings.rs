@@ -1,9 +1,7 @@
 //! The operator's settings, and a policy with the team's own rules.
 
-use std::collections::BTreeSet;
-
 use proofmark::change::{FileChange, Text};
-use proofmark::config::policy::{self, Policy, PolicyFile};
+use proofmark::config::policy::{self, Policy};
 use proofmark::config::{Config, toml_file};
 use proofmark::syntax::Parsed;
 use proofmark::team;
@@ -38,7 +36,7 @@ fn a_damaged_policy_is_followed_or_gets_a_comment() {
             let text = Text::new(&damaged(&mut rng, example, "\"$$$ $_ $A($$$B)\" **/{a,[b]}"));
             let _input = Input(text.as_str());
             let added = FileChange::new(policy::PATH, None, Some(text.clone()));
-            let comments = team::policy_findings(&added, &PolicyFile::default(), BTreeSet::new);
+            let comments = team::policy_findings(&added, &Config::default());
             let Ok(written) = toml_file::parse(&text) else {
                 assert_eq!(comments.len(), 1);
                 continue;

@@ -218,6 +218,27 @@ fn the_review_is_in_the_policys_language() {
 }
 
 #[test]
+fn an_unknown_language_is_named_and_the_rest_of_the_policy_holds() {
+    let (language, rest) = ("language = \"German\"\n", "ignore = [\"b.py\"]\n");
+    for (own, operators, place) in [
+        ([language, rest].concat(), "", "in `.proofmark.toml`"),
+        (rest.to_owned(), language, "under `[policy]` in the operator's settings"),
+    ] {
+        let checkout = with_policy(&own, &[("a.py", MISTAKE), ("b.py", MISTAKE)]);
+        let config = checkout.config(&format!("[policy]\n{operators}"));
+        let report = checkout.review(&["--no-model", "--config", &config]);
+        assert_eq!(findings(&report), ["a.py:1 mutable-default"]);
+        assert_eq!(
+            report["notes"][0],
+            format!(
+                "This review is in English: `language` {place} has no effect. \
+                 The bot has no wording in `German`. Use one of `de`, `en`."
+            )
+        );
+    }
+}
+
+#[test]
 fn the_operator_can_reword_and_add_a_language() {
     let checkout = with_policy("language = \"nl-BE\"", &[("a.txt", "a\n")]);
     let folder = checkout.home().join("wording");
