@@ -41,6 +41,7 @@ fn apply_opens_a_pull_request_into_the_author_s_branch() {
         (text(&opened["base"]["ref"]), text(&opened["user"]["login"])),
         (&*pull.branch, &*rig.bot.name)
     );
+    wait_for_status(&pull, text(&opened["head"]["sha"]), "success", "No comments");
     let browser = rig.browser();
     rig.show(&browser, text(&opened["html_url"]), "chat-proposal");
 
