@@ -17,7 +17,7 @@ use crate::review::{Checked, Context, ModelUse, Review};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A checkout or a bare repository; it is never written to
+    /// A checkout or a bare repository; only --fix writes to it
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
     /// The branch that the change is for [default: the default branch]
