@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::extract::{deployment, extract, identifiers};
 use super::facts::Facts;
-use super::words::words;
 use crate::change::Text;
 use crate::git::Content;
 use crate::paths;
 use crate::secrets;
 use crate::syntax::{Tree, Unparsed};
+use crate::words::words;
 
 pub const LARGEST_FILE: u64 = 2 << 20;
 /// Of the average line. Beyond it a file is data, or minified.
@@ -112,8 +112,8 @@ pub struct Record {
     pub language: &'static str,
     pub definitions: usize,
     pub references: usize,
-    pub facts: String,
-    pub uses: String,
+    pub facts: Vec<u8>,
+    pub uses: Vec<u8>,
     pub defined: String,
     pub used: String,
     /// The words of its definitions' names and of its text; none until it is made searchable.
@@ -135,8 +135,8 @@ impl Record {
             language: reading.language,
             definitions: facts.definitions.iter().filter(|it| it.is_listed()).count(),
             references: facts.uses.len(),
-            facts: serde_json::to_string(facts).unwrap_or_default(),
-            uses: serde_json::to_string(&facts.uses).unwrap_or_default(),
+            facts: postcard::to_stdvec(facts).unwrap_or_default(),
+            uses: postcard::to_stdvec(&facts.uses).unwrap_or_default(),
             defined: distinct(facts.definitions.iter().map(|it| &*it.name)),
             used: distinct(used),
             words: None,

@@ -10,12 +10,12 @@ use super::sides::{Changed, Siblings, Sides};
 use super::source::Source;
 use super::store::Depth;
 use super::view::{Naming, View};
-use super::words::words;
 use crate::change::{Change, is_documentation};
 use crate::checks::is_test_path;
 use crate::config::policy::PolicyFile;
 use crate::finding::{Message, Side};
 use crate::syntax::is_listed;
+use crate::words::words;
 
 /// Every program has these for itself.
 const COMMON: &str = "HOME PATH PORT HOST USER DEBUG LANG TMPDIR NODE_ENV LOG_LEVEL RUST_LOG \

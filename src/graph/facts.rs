@@ -1,7 +1,6 @@
 //! What the index knows of one blob. Nothing in it depends on where the blob lies in a tree.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -41,10 +40,6 @@ pub const EXPORTS: &str = "exports";
 /// Sets apart the name of a class that is declared inside a function, or has no name.
 pub const LOCAL_MARK: char = '#';
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     /// The package or namespace, with dots.
@@ -57,9 +52,9 @@ pub struct Facts {
     pub constants: Vec<Constant>,
     /// It may define more than is listed: by macros, at run time, or where the parser gave up.
     pub is_open: bool,
-    /// Worked out when first asked for.
+    /// The definitions in the order of their names, worked out when first asked for.
     #[serde(skip)]
-    pub(super) by_name: OnceCell<HashMap<String, Vec<usize>>>,
+    pub(super) by_name: OnceCell<Vec<usize>>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -98,41 +93,27 @@ pub enum Mark {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Definition {
-    #[serde(rename = "n")]
     pub name: String,
     /// The types and modules around it, with dots.
-    #[serde(rename = "o", skip_serializing_if = "is_default")]
     pub owner: String,
-    #[serde(rename = "k", skip_serializing_if = "is_default")]
     pub sort: Sort,
     /// The line of its name.
-    #[serde(rename = "l")]
     pub line: u32,
-    #[serde(rename = "e")]
     pub last_line: u32,
-    #[serde(rename = "s")]
     pub signature: String,
     /// Without the receiver; none where they are not known.
-    #[serde(rename = "p", skip_serializing_if = "is_default")]
     pub parameters: Option<Vec<Parameter>>,
     /// The chain of its value or result.
-    #[serde(rename = "g", skip_serializing_if = "is_default")]
     pub gives: String,
-    #[serde(rename = "b", skip_serializing_if = "is_default")]
     pub bases: Vec<String>,
-    #[serde(rename = "m", skip_serializing_if = "is_default")]
     pub(super) marks: u16,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Parameter {
-    #[serde(rename = "n")]
     pub name: String,
-    #[serde(rename = "p", default, skip_serializing_if = "is_default")]
     pub passing: Passing,
-    #[serde(rename = "o", default, skip_serializing_if = "is_default")]
     pub is_optional: bool,
 }
 
@@ -147,58 +128,39 @@ pub enum Passing {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Use {
-    #[serde(rename = "c")]
     pub chain: String,
-    #[serde(rename = "l")]
     pub line: u32,
     /// The index of the innermost definition around it.
-    #[serde(rename = "w", skip_serializing_if = "is_default")]
     pub within: Option<u32>,
-    #[serde(rename = "a", skip_serializing_if = "is_default")]
     pub call: Option<Arguments>,
     /// The author expects that it may fail.
-    #[serde(rename = "g", skip_serializing_if = "is_default")]
     pub is_guarded: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Arguments {
-    #[serde(rename = "p", skip_serializing_if = "is_default")]
     pub positional: usize,
-    #[serde(rename = "k", skip_serializing_if = "is_default")]
     pub keywords: Vec<String>,
     /// How many lines follow that of the name.
-    #[serde(rename = "m", skip_serializing_if = "is_default")]
     pub more_lines: u32,
     /// The call is written with `new`.
-    #[serde(rename = "n", skip_serializing_if = "is_default")]
     pub constructs: bool,
     /// There may be more, from a spread.
-    #[serde(rename = "o", skip_serializing_if = "is_default")]
     pub is_open: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Import {
     /// The name that it binds; `*` for all that the module has, empty for none.
-    #[serde(rename = "n")]
     pub name: String,
     /// As written; empty where the language reaches modules by a chain alone.
-    #[serde(rename = "m", skip_serializing_if = "is_default")]
     pub module: String,
     /// The chain from the module to what is imported.
-    #[serde(rename = "c", skip_serializing_if = "is_default")]
     pub chain: String,
-    #[serde(rename = "l")]
     pub line: u32,
     /// The inline module that holds it, or [`EXPORTS`] for what is only passed on.
-    #[serde(rename = "o", skip_serializing_if = "is_default")]
     pub owner: String,
-    #[serde(rename = "g", skip_serializing_if = "is_default")]
     pub is_guarded: bool,
 }
 
@@ -212,7 +174,6 @@ pub struct Constant {
     /// This place serves the route, sets the variable or names the constant; others only use it.
     pub defines: bool,
     /// Of a route that is served; empty for any.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub method: String,
 }
 
@@ -300,14 +261,14 @@ impl Use {
 impl Facts {
     /// The indices of the definitions with this name.
     pub fn named(&self, name: &str) -> &[usize] {
+        let name_at = |index: &usize| self.definitions[*index].name.as_str();
         let by_name = self.by_name.get_or_init(|| {
-            let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
-            for (index, definition) in self.definitions.iter().enumerate() {
-                by_name.entry(definition.name.clone()).or_default().push(index);
-            }
-            by_name
+            let mut indices: Vec<_> = (0..self.definitions.len()).collect();
+            indices.sort_by_key(name_at);
+            indices
         });
-        by_name.get(name).map_or(&[][..], Vec::as_slice)
+        let rest = &by_name[by_name.partition_point(|it| name_at(it) < name)..];
+        &rest[..rest.partition_point(|it| name_at(it) == name)]
     }
 
     pub fn enclosing(&self, place: &Use) -> Option<&Definition> {

@@ -202,6 +202,8 @@ impl Index {
         depth: Depth,
         look: impl FnOnce(&View<'s>) -> Result<T>,
     ) -> Result<T> {
+        // One transaction also spares each query its own locking.
+        let _snapshot = self.store.snapshot()?;
         let blobs = Blobs::new(&self.repo, &self.store, depth);
         let seen = look(&View::new(&self.files, blobs.clone()));
         blobs.aftermath().failure.map_or(seen, Err)

@@ -19,7 +19,6 @@ mod sides;
 mod source;
 mod store;
 mod view;
-mod words;
 
 pub use blob::Outcome;
 pub use callees::callees;

@@ -18,7 +18,7 @@ use crate::finding::Digest;
 use crate::git::Repo;
 
 /// Raise this when the same blob comes to give other facts.
-const FORMAT: &str = "6";
+const FORMAT: &str = "7";
 /// Blobs that no longer are in the tree stay up to this number, for other branches.
 const SPARE_BLOBS: usize = 5000;
 
@@ -32,7 +32,7 @@ const SCHEMA: &str = "
         uses INTEGER NOT NULL,
         is_searchable INTEGER NOT NULL
     );
-    CREATE TABLE IF NOT EXISTS facts (id INTEGER PRIMARY KEY, json TEXT NOT NULL, uses_json TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS facts (id INTEGER PRIMARY KEY, encoded BLOB NOT NULL, encoded_uses BLOB NOT NULL);
     CREATE VIRTUAL TABLE IF NOT EXISTS names USING fts5(
         defined, used,
         content = '', contentless_delete = 1, detail = column, tokenize = \"ascii tokenchars '_'\"
@@ -151,13 +151,13 @@ impl Store {
 
     pub fn facts(&self, key: &str, depth: Depth) -> Result<Option<(Outcome, Facts)>> {
         let mut select = self.db.prepare_cached(
-            "SELECT outcome, json, iif(?, uses_json, '[]') FROM blobs JOIN facts USING (id) WHERE key = ?",
+            "SELECT outcome, encoded, iif(?, encoded_uses, NULL) FROM blobs JOIN facts USING (id) WHERE key = ?",
         )?;
-        let row: Option<(String, String, String)> =
+        let row: Option<(String, Vec<u8>, Option<Vec<u8>>)> =
             select.query_row((depth == Depth::Whole, key), |row| row.try_into()).optional()?;
         Ok(row.and_then(|(outcome, facts, uses)| {
-            let (facts, uses) =
-                (serde_json::from_str(&facts).ok()?, serde_json::from_str(&uses).ok()?);
+            let uses = uses.map_or(Ok(Vec::new()), |it| postcard::from_bytes(&it)).ok()?;
+            let facts = postcard::from_bytes(&facts).ok()?;
             Some((Outcome::from_name(&outcome)?, Facts { uses, ..facts }))
         }))
     }

@@ -14,10 +14,10 @@ use super::blob::{Outcome, Reading, Record};
 use super::facts::{Definition, Facts};
 use super::files::{File, Files, Origin};
 use super::store::{Depth, Store};
-use super::words::before_mentions;
 use crate::change::Text;
 use crate::git::Repo;
 use crate::syntax::Language;
+use crate::words::before_mentions;
 
 /// About a second of each, in bytes.
 const READING_BUDGET: usize = 48 << 20;
@@ -252,7 +252,12 @@ impl<'a> View<'a> {
 
     /// Whether all that was asked for so far could be read.
     pub fn is_whole(&self) -> bool {
-        !self.blobs.is_spent.get() && self.blobs.unread.borrow().is_empty()
+        !self.is_spent() && self.blobs.unread.borrow().is_empty()
+    }
+
+    /// From here on a search may miss what is there.
+    pub fn is_spent(&self) -> bool {
+        self.blobs.is_spent.get()
     }
 
     pub fn text(&self, path: &str) -> Option<Rc<Text>> {

@@ -74,9 +74,8 @@ impl Walk<'_> {
         if let Some(flag) = row.flag {
             draft.flags.set(flag);
         }
-        if draft.grammar.ends_with("comment") {
+        if row.is_comment {
             self.lowered.comments.push(span.clone());
-            draft.fate = Fate::Skip;
         }
         let descends = !matches!(draft.fate, Fate::Leaf | Fate::Skip | Fate::Token);
         if grammar_id == ERROR || node.has_error() && (!descends || node.child_count() == 0) {

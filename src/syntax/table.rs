@@ -16,6 +16,7 @@ pub(super) struct Row {
     pub kind: Kind,
     pub roles: Roles,
     pub flag: Option<Flag>,
+    pub is_comment: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +38,7 @@ pub(super) enum Fate {
 }
 
 const fn row(names: &'static str, fate: Fate, kind: Kind, roles: Roles) -> Row {
-    Row { names, fate, kind, roles, flag: None }
+    Row { names, fate, kind, roles, flag: None, is_comment: false }
 }
 
 pub(super) const fn node(names: &'static str, kind: Kind, roles: Roles) -> Row {
@@ -125,6 +126,11 @@ impl Table {
                 _ if !grammar.node_kind_is_named(id) => token(""),
                 Some(row) => *row,
                 None => UNLISTED,
+            };
+            let row = if name.ends_with("comment") {
+                Row { fate: Fate::Skip, is_comment: true, ..row }
+            } else {
+                row
             };
             (name.to_owned(), row)
         });

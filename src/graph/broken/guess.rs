@@ -7,8 +7,8 @@ use crate::graph::facts::chain::{self, THIS};
 use crate::graph::facts::{Definition, Mark, Sort, Use};
 use crate::graph::resolve::{Certainty, Scope, Target};
 use crate::graph::view::{Naming, Symbol, Unit, View};
-use crate::graph::words::{mentions, words};
 use crate::syntax::Language;
+use crate::words::{mentions, words};
 
 /// What a use meant before the change, and what it means after it.
 type Meanings = (Target, Target);
@@ -36,6 +36,12 @@ impl Check<'_, '_> {
             let method = suspect.old.filter(|it| {
                 it.sort == Sort::Function && !it.owner.is_empty() && !it.has(Mark::Override)
             })?;
+            // Kotlin's own library has many, and one of ours must be imported.
+            let is_extension = method.signature.contains(&format!(".{}(", method.name));
+            let is_imported = || user.facts.imports.iter().any(|it| it.name == method.name);
+            if user.is(Language::Kotlin) && is_extension && !is_imported() {
+                return None;
+            }
             let pairing = Pairing { user, place, suspect, method };
             self.by_object_name(&pairing).or_else(|| self.by_method_name(&pairing))
         })

@@ -54,6 +54,7 @@ fn implements(resolver: &Resolver<'_, '_>, class: &Symbol, demanded: &Definition
     let candidates = lineage.parts.iter().flat_map(|part| members_of(part, &demanded.name));
     let is_met = candidates.into_iter().any(|it| !it.has(Mark::Abstract) && serves(&it, demanded));
     let is_open = lineage.is_open && !class.unit.is(Language::Rust)
+        || resolver.view.is_spent()
         || class.has(Mark::Uncertain)
         || class.unit.is(Language::Rust) && class.unit.facts.is_open;
     (is_met || !is_open).then_some(is_met)
@@ -161,7 +162,7 @@ impl Check<'_, '_> {
             .iter()
             .filter(|it| it.name != class.name)
             .flat_map(|it| members_of(it, &method.name));
-        !lineage.is_open && !inherited.any(|it| serves(method, &it))
+        self.is_informed() && !lineage.is_open && !inherited.any(|it| serves(method, &it))
     }
 
     /// As they are after the change: the types below the interface that met all its demands before.

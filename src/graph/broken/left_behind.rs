@@ -12,9 +12,7 @@ use crate::graph::facts::chain::{self, SUPER, THIS, THIS_TYPE};
 use crate::graph::facts::{Arguments, EXPORTS, Import, Mark, Sort, Use};
 use crate::graph::resolve::{Certainty, Module, Scope, Target};
 use crate::graph::review::{Seen, with_places};
-use crate::graph::sides::Changed;
 use crate::graph::view::{Naming, Symbol, Unit};
-use crate::graph::words::before_mentions;
 use crate::paths;
 use crate::syntax::Language;
 
@@ -166,7 +164,7 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
             .iter()
             .filter(is_about)
             .filter_map(|it| Some((self.broken_use(user, it)?, it.line)));
-        imports.chain(uses).collect()
+        imports.chain(uses).take_while(|_| self.check.is_informed()).collect()
     }
 
     fn broken_import(&self, user: &User, import: &Import) -> Option<usize> {
@@ -268,29 +266,33 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
                 .is_some_and(|it| it.file.is_changed(Side::New, place.line));
             let is_sure = self.is_surely_gone(index, certainty)
                 && !(is_new && certainty == Certainty::Possible)
-                && !self.is_defined_anew(user, place);
+                && !self.may_mean_another(user, place, index);
             return (is_sure && !lost_import).then_some((index, Breach::Gone));
         }
         self.broken_call(user, place, place.call.as_ref()?, &was, &now)
     }
 
-    /// Whether the change defines a bare name where the resolver cannot follow: in a sourced script,
-    /// on an implicit receiver, or as a type inside a function.
-    fn is_defined_anew(&self, user: &User, place: &Use) -> bool {
-        let (name, sides) = (place.name(), self.check.sides);
-        let defines = |Changed { file, new, .. }: &Changed<'_>| {
-            let mut namesakes = new.iter().flat_map(|it| it.named(name, |_| true));
-            namesakes.any(|it| file.is_changed(Side::New, it.line))
+    /// Whether the use may reach something of that name by a way that the resolver cannot follow.
+    /// An import names its source, and Python and JavaScript see nothing else.
+    fn may_mean_another(&self, user: &User, place: &Use, index: usize) -> bool {
+        use Language::*;
+        let (unit, name) = (&user.new, place.name());
+        let way = place.chain.strip_suffix(name).unwrap_or_default().trim_end_matches('.');
+        let imported = if way.is_empty() { name } else { way };
+        if unit.facts.imports.iter().any(|it| it.name == imported)
+            || matches!(unit.language, Some(Python | JavaScript))
+        {
+            return false;
+        }
+        let sees_far =
+            way.is_empty() && matches!(unit.language, Some(CSharp | Cpp | Kotlin | Swift));
+        let has_namesake = || {
+            let namesakes = self.check.after.namesakes(name, unit);
+            let mut namespaces = unit.facts.imports.iter().flat_map(|it| it.chain.split('.'));
+            namesakes.iter().any(|it| it.sort != Sort::Constructor)
+                || namespaces.any(|it| it == name)
         };
-        let declares_type = |Changed { file, .. }: &Changed<'_>| {
-            let lines = file.changed_lines(Side::New).map(|line| file.new.line(line));
-            lines.flat_map(|it| before_mentions(it, name)).any(|it| it.trim() == "type")
-        };
-        name == place.chain
-            && match user.new.language {
-                Some(Language::Shell | Language::Kotlin) => sides.changed.iter().any(defines),
-                _ => sides.changed(&user.new.path).is_some_and(declares_type),
-            }
+        self.suspects[index].is_written_anew(self.check.sides) || sees_far && has_namesake()
     }
 
     /// A name whose import is broken is broken too.
@@ -328,8 +330,15 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
         let took_one = matches!(callee.parameters.as_deref(), Some([it]) if !it.is_optional);
         let may_be_one_value = language == Language::Go && took_one && !is_edited;
         let is_open = arguments.is_open && (!may_be_one_value || self.has_new_results(user, place));
+        let has_new_overload = || {
+            let known = [now.symbols(), new.symbols()].concat();
+            self.check.other_overloads(&user.new, place, &known).iter().any(|it| {
+                let changed = sides.changed(&it.unit.path);
+                changed.is_some_and(|changed| changed.file.is_changed(Side::New, it.line))
+            })
+        };
         match fit(&new, &Arguments { is_open, ..arguments.clone() }, language) {
-            Fit::No(_) if !is_inherited => Some((index, Breach::Misfit)),
+            Fit::No(_) if !is_inherited && !has_new_overload() => Some((index, Breach::Misfit)),
             Fit::Yes if !is_edited && shifts(&old, &new, arguments) => {
                 Some((index, Breach::Shifted))
             }

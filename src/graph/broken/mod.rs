@@ -8,11 +8,15 @@ mod left_behind;
 mod new_uses;
 mod suspects;
 
-use super::resolve::Resolver;
+use fit::{Fit, fit};
+
+use super::facts::{Sort, Use};
+use super::resolve::{Resolver, Target};
 use super::review::Seen;
 use super::sides::Sides;
 use super::view::{Symbol, Unit};
 use crate::checks::is_test_path;
+use crate::syntax::Language;
 
 struct Check<'s, 'a> {
     sides: &'s Sides<'a>,
@@ -28,6 +32,33 @@ pub fn check(sides: &Sides<'_>) -> Seen {
     check.implementers(&mut seen);
     check.new_uses(&reported, &mut seen);
     seen
+}
+
+impl Check<'_, '_> {
+    /// Once a search has been cut short, what it does not find may still be there.
+    fn is_informed(&self) -> bool {
+        !self.sides.after.is_spent()
+    }
+
+    /// The definitions of this name, other than `known`, that the call might run. Where functions
+    /// are overloaded, a compiler looks in more places than the resolver does.
+    fn other_overloads(&self, user: &Unit, place: &Use, known: &[Symbol]) -> Vec<Symbol> {
+        let is_overloaded = |it: &Language| it.traits().overloads && *it != Language::Java;
+        let Some((language, call)) = user.language.filter(is_overloaded).zip(place.call.as_ref())
+        else {
+            return Vec::new();
+        };
+        let takes = |symbol: &Symbol, is_bound| {
+            let callee =
+                Target::Definitions { symbols: vec![symbol.clone()], is_bound, is_partial: false };
+            !matches!(fit(&callee, call, language), Fit::No(_))
+        };
+        let mut namesakes = self.after.namesakes(place.name(), user);
+        namesakes.retain(|it| {
+            it.sort != Sort::Value && !known.contains(it) && (takes(it, true) || takes(it, false))
+        });
+        namesakes
+    }
 }
 
 /// A test's own definition may stand in for a foreign one, which is what other code gets.

@@ -1,5 +1,6 @@
 //! What a change takes away or reshapes, and so may break.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::change::is_documentation;
@@ -7,9 +8,9 @@ use crate::finding::Side;
 use crate::graph::extract::identifiers;
 use crate::graph::facts::{Definition, EXPORTS, Facts, Mark, Sort, chain};
 use crate::graph::sides::{Changed, Sides};
-use crate::graph::words::{mentions, words};
 use crate::paths;
 use crate::syntax::Language;
+use crate::words::{mentions, words};
 
 pub struct Suspect<'s> {
     pub changed: &'s Changed<'s>,
@@ -23,6 +24,7 @@ pub struct Suspect<'s> {
     pub reshaped: Option<&'s Definition>,
     /// What seems to have taken its place under another name.
     pub successor: Option<&'s Definition>,
+    is_written_anew: OnceCell<bool>,
 }
 
 type ByName<'f> = HashMap<(&'f str, &'f str), Vec<&'f Definition>>;
@@ -65,6 +67,7 @@ fn in_file<'s>(changed: &'s Changed<'s>) -> Vec<Suspect<'s>> {
         is_module: false,
         reshaped: None,
         successor: None,
+        is_written_anew: OnceCell::new(),
     };
     let added: Vec<_> = facts
         .iter()
@@ -138,6 +141,11 @@ fn in_file<'s>(changed: &'s Changed<'s>) -> Vec<Suspect<'s>> {
     suspects
 }
 
+fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with(['#', '/', '*']) && !line.starts_with("#define")
+}
+
 /// The word in every import of this file.
 pub fn module_name(path: &str) -> &str {
     match paths::stem(path) {
@@ -193,9 +201,7 @@ impl Suspect<'_> {
                     || new.facts.uses.iter().any(|it| it.line == line && it.name() == self.name)
             };
             let is_own = file.path == self.changed.file.path && self.successor.is_none();
-            let is_code = |text: &str| {
-                !text.trim_start().starts_with(['#', '/', '*']) && identifiers(text).count() < 8
-            };
+            let is_code = |text: &str| !is_comment(text) && identifiers(text).count() < 8;
             file.changed_lines(Side::New).any(|line| {
                 let text = file.new.line(line);
                 let is_unexplained = || is_own && is_code(text) && !is_understood(line);
@@ -203,6 +209,31 @@ impl Suspect<'_> {
                     && (quoted.iter().any(|it| text.contains(it)) || is_unexplained())
             })
         })
+    }
+
+    /// Whether an added line has the name, and not as a mere use: it may only have moved.
+    pub fn is_written_anew(&self, sides: &Sides<'_>) -> bool {
+        let writes = |Changed { file, new, .. }: &Changed<'_>| {
+            let language = self.changed.old.as_ref().and_then(|it| it.language);
+            let Some(new) = new.as_ref().filter(|it| it.is_akin(language)) else { return false };
+            let is_own = file.path == self.changed.file.path;
+            let replaced = file.hunk_at(Side::Old, self.line).filter(|_| is_own);
+            // Near an error, and in C, a parser may take a definition for a use.
+            let is_use = |line: u32| {
+                let is_doubtful = new.facts.is_open || language.is_some_and(Language::is_c);
+                let defines = |at: &usize| new.facts.definitions[*at].line == line;
+                let may_define = new.facts.named(&self.name).iter().any(defines)
+                    || is_doubtful && replaced.is_some_and(|it| it.new.contains(&line));
+                !may_define
+                    && (new.facts.uses.iter().any(|it| it.line == line && it.name() == self.name)
+                        || new.facts.imports.iter().any(|it| it.line == line))
+            };
+            file.changed_lines(Side::New).any(|line| {
+                let text = file.new.line(line);
+                mentions(text, &self.name) && !is_comment(text) && !is_use(line)
+            })
+        };
+        *self.is_written_anew.get_or_init(|| sides.changed.iter().any(writes))
     }
 
     /// Whether the name may mean something still: its line stands where the parser gave up, it hid a
@@ -217,7 +248,17 @@ impl Suspect<'_> {
             |it: &Definition| it.full_name() == old.owner && !it.sort.has_members();
         let is_aliased =
             self.changed.new.iter().flat_map(|it| &it.facts.definitions).any(is_second_name);
-        is_unread || hid_base || is_aliased || old.owner.is_empty() && old.name.starts_with('$')
+        // In C++, an error also costs the namespace in which a name stands.
+        let is_misread = self
+            .changed
+            .old
+            .as_ref()
+            .is_some_and(|it| it.is(Language::Cpp) && it.facts.is_open && old.owner.is_empty());
+        is_unread
+            || is_misread
+            || hid_base
+            || is_aliased
+            || old.owner.is_empty() && old.name.starts_with('$')
     }
 
     /// Whether nothing foreign is likely to have a function of its name: the name is long, its

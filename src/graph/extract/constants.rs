@@ -2,9 +2,9 @@
 
 use super::{Extractor, Place, identifiers};
 use crate::graph::facts::{Constant, ConstantKind};
-use crate::graph::words::words;
 use crate::secrets::MASK;
 use crate::syntax::{Kind, Language, Node, Role, is_listed};
+use crate::words::words;
 
 const LONGEST: usize = 200;
 const METHODS: &str = "get post put patch delete head options";

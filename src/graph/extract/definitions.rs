@@ -168,7 +168,7 @@ impl<'t> Extractor<'t> {
             is_decorated("staticmethod") || language == Language::Ruby && node.object().is_some();
         let has_self = language == Language::Python && !inner.owner.is_empty() && !is_static;
         let extends = language == Language::CSharp
-            && node.parameters().next().is_some_and(|it| it.text().starts_with("this "));
+            && node.parameters().next().is_some_and(|it| has_word(it.text(), "this"));
         if (has_self || extends)
             && parameters.first().is_some_and(|it| it.passing == Passing::Position)
         {

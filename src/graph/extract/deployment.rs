@@ -1,9 +1,7 @@
 //! The names that Dockerfiles, Compose, Kubernetes, Helm, Terraform and workflow files define and
 //! use. They are read line by line, because a Helm template is not YAML until it is rendered.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::constants::{is_about_messaging, is_distinctive, is_variable_name, route};
 use super::identifiers;
@@ -13,15 +11,6 @@ use crate::secrets::MASK;
 use crate::syntax::is_listed;
 
 const LONGEST_LINE: usize = 500;
-
-static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:\$\{?|(?-u:\b)(?:env|secrets|vars)\.)([A-Z][A-Z0-9_]{2,})")
-        .expect("a constant pattern")
-});
-static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?-u:\b)(?:var|module|local|[a-z0-9]+_[a-z0-9_]+)\.[A-Za-z_][A-Za-z0-9_-]*|\.Values(?:\.[A-Za-z0-9_]+)+";
-    Regex::new(pattern).expect("a constant pattern")
-});
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
@@ -107,11 +96,13 @@ impl<'a> Reader<'a> {
 
     fn references(&mut self, line: &str, format: Format) {
         if line.contains('$') {
-            VARIABLE.captures_iter(line).for_each(|found| self.add(Variable, &found[1], false));
+            regex!(r"(?:\$\{?|(?-u:\b)(?:env|secrets|vars)\.)([A-Z][A-Z0-9_]{2,})")
+                .captures_iter(line)
+                .for_each(|found| self.add(Variable, &found[1], false));
         }
         if format == Format::Terraform && line.contains('.') || line.contains(".Values") {
             let chains =
-                REFERENCE.find_iter(line).map(|it| it.as_str().trim_start_matches('.').to_owned());
+                regex!(r"(?-u:\b)(?:var|module|local|[a-z0-9]+_[a-z0-9_]+)\.[A-Za-z_][A-Za-z0-9_-]*|\.Values(?:\.[A-Za-z0-9_]+)+").find_iter(line).map(|it| it.as_str().trim_start_matches('.').to_owned());
             self.facts.uses.extend(chains.map(|chain| Use {
                 chain,
                 line: self.line,

@@ -3,20 +3,26 @@
 use super::{Extractor, Place, types};
 use crate::graph::facts::chain::{self, TOP};
 use crate::graph::facts::{EXPORTS, Import};
-use crate::syntax::{Kind, Language, Node, Role};
+use crate::syntax::{Kind, Language, Node, Role, Tree};
 
 /// The name that is bound, and the chain that it stands for.
 type Binding = (String, String);
 
-pub(super) fn package(language: Language, source: &str) -> String {
-    let keyword = match language {
+pub(super) fn package(tree: &Tree) -> String {
+    let keyword = match tree.language() {
         Language::Go | Language::Java | Language::Kotlin => "package ",
         Language::CSharp | Language::Php => "namespace ",
         _ => return String::new(),
     };
-    let declared = source
-        .lines()
-        .find_map(|line| line.trim_start_matches("<?php").trim_start().strip_prefix(keyword));
+    // A comment may show an example with a package of its own.
+    let in_comment = |number: u32| {
+        let last = tree.comments().take_while(|(first, _)| *first < number).last();
+        last.is_some_and(|(first, text)| number < first + text.lines().count() as u32)
+    };
+    let declared = (1..).zip(tree.text().as_str().lines()).find_map(|(number, line)| {
+        let code = line.trim_start_matches("<?php").trim_start();
+        code.strip_prefix(keyword).filter(|_| !in_comment(number))
+    });
     types::dotted(declared.and_then(|rest| rest.split([' ', ';', '{']).next()).unwrap_or_default())
 }
 

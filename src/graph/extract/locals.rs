@@ -114,6 +114,14 @@ impl<'t> Extractor<'t> {
         }
     }
 
+    /// TypeScript's often have long names, which a type may have as well.
+    pub(super) fn type_parameter(&mut self, node: Node<'t>) {
+        if node.grammar() == "type_parameter" && self.language.is_script() {
+            let name = node.children().next().map_or("", Node::text);
+            self.locals.declare(name, UNKNOWN.into());
+        }
+    }
+
     /// The variables of a loop, handler or case.
     pub(super) fn bind_patterns(&mut self, node: Node<'t>) {
         if node.is(Kind::Block) {

@@ -50,7 +50,7 @@ pub fn extract(tree: &Tree) -> Facts {
     let language = tree.language();
     let source = tree.text().as_str();
     let facts = Facts {
-        package: imports::package(language, source),
+        package: imports::package(tree),
         is_open: tree.has_errors() || defines_unseen(language, source),
         ..Facts::default()
     };
@@ -110,6 +110,7 @@ impl<'t> Extractor<'t> {
                 self.children(node, place);
             }
             _ => {
+                self.type_parameter(node);
                 self.minor_definition(node, place);
                 self.constant(node, place);
                 if self.reference(node, place) {

@@ -21,6 +21,11 @@ pub(super) fn parameters(function: Node<'_>) -> Vec<Parameter> {
             .skip(required.map_or(0, |last| last + 1))
             .for_each(|it| it.is_optional = true);
     }
+    if language.is_script() && passes_one_as_another(function) {
+        for parameter in &mut parameters {
+            (parameter.name, parameter.is_optional) = (String::new(), true);
+        }
+    }
     let reads_any = match language {
         Language::JavaScript | Language::TypeScript => "arguments",
         Language::Php => "func_get_args",
@@ -58,6 +63,17 @@ fn parameter(node: Node<'_>) -> Parameter {
             || node.has(Flag::Optional)
             || node.child(Role::Default).is_some(),
     }
+}
+
+/// With `callback = options`, a function lets its callers leave out an argument in the middle.
+fn passes_one_as_another(function: Node<'_>) -> bool {
+    const FIRST_NODES: usize = 200;
+    let is_parameter =
+        |it: Node| it.is(Kind::Name) && function.parameters().any(|own| own.name() == it.name());
+    let start = function.body().into_iter().flat_map(Node::descendants).take(FIRST_NODES);
+    start
+        .filter(|it| it.is(Kind::Assign))
+        .any(|it| it.children().all(is_parameter) && it.value().is_some())
 }
 
 /// JavaScript lets any argument be left out. One is needed if the function computes with it, and

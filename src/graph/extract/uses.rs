@@ -42,6 +42,10 @@ impl<'t> Extractor<'t> {
                 !is_field_key && !is_variable && !is_renamed && !node.has(Flag::Macro)
             }
             Kind::Word => self.names_something(node),
+            Kind::Type if self.language.is_script() => {
+                let is_qualified = self.source()[..node.span().start].ends_with('.');
+                !is_qualified && self.locals.get(node.text()) != Some(UNKNOWN)
+            }
             Kind::Type => !node.span().is_empty(),
             Kind::Member => true,
             Kind::This => node.role() == Role::Callee,

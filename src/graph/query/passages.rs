@@ -16,10 +16,10 @@ use crate::graph::blob::may_be_quoted;
 use crate::graph::extract::identifiers;
 use crate::graph::store::Depth;
 use crate::graph::view::{Naming, Unit, View};
-use crate::graph::words::words;
 use crate::paths;
 use crate::report::clipped;
 use crate::syntax::is_listed;
+use crate::words::words;
 
 const MOST_TERMS: usize = 32;
 const PASSAGE_LINES: u32 = 24;

@@ -9,7 +9,7 @@ use crate::graph::blob::may_be_quoted;
 use crate::graph::facts::{Mark, Sort, chain};
 use crate::graph::store::Depth;
 use crate::graph::view::{Naming, Symbol, View};
-use crate::graph::words::words;
+use crate::words::words;
 
 /// Of the files whose names have the words, best first.
 const FILES_SEARCHED: usize = 20;

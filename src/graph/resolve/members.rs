@@ -35,7 +35,9 @@ impl Resolver<'_, '_> {
             Target::Instance(class) => self.type_member(class, wanted, true),
             Target::Super(class) => {
                 let mut lineage = self.lineage(class);
-                lineage.parts.retain(|it| it.name != class.name);
+                // A base from another module may have the same name.
+                let own = self.other_parts(class);
+                lineage.parts.retain(|it| it != class && !own.contains(it));
                 self.inherited(class, &lineage, wanted, true)
             }
             Target::Definitions { symbols, .. } => match (target.as_type(), symbols.first()) {

@@ -160,6 +160,8 @@ pub struct Resolver<'v, 'a> {
     /// By the path and the index of a type.
     lineages: RefCell<HashMap<(String, usize), Lineage>>,
     namesakes: RefCell<HashMap<Search, Vec<Symbol>>>,
+    /// By folder and name.
+    in_folders: RefCell<HashMap<(String, String), Vec<Symbol>>>,
     /// The modules whose wildcard imports are being searched, and for which name.
     searching: RefCell<Vec<(String, String, String)>>,
 }
@@ -174,6 +176,7 @@ impl<'v, 'a> Resolver<'v, 'a> {
             modules: RefCell::default(),
             lineages: RefCell::default(),
             namesakes: RefCell::default(),
+            in_folders: RefCell::default(),
             searching: RefCell::default(),
         }
     }

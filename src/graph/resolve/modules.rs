@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::{Certainty, Module, Resolver, Target, Wanted};
 use crate::graph::facts::{Import, Mark, Sort, chain};
 use crate::graph::view::{Naming, Symbol, Unit};
-use crate::graph::words::mentions;
 use crate::paths::{self, file_name, folder, folders, join};
 use crate::syntax::{Language, is_listed};
+use crate::words::mentions;
 
 /// Modules of Python's own library after which projects like to name theirs.
 const PYTHON_LIBRARY: &str = "abc ast asyncio calendar collections copy csv datetime email enum html \
@@ -207,8 +207,9 @@ impl Resolver<'_, '_> {
         wanted: Wanted<'_>,
     ) -> Target {
         let is_inside = |path: &str| paths::folder(path) == folder && path.ends_with(".go");
-        let mut symbols =
-            self.view.defining(wanted.name, Naming::Defining, |path, _| is_inside(path));
+        let search = || self.view.defining(wanted.name, Naming::Defining, |it, _| is_inside(it));
+        let key = (folder.to_owned(), wanted.name.to_owned());
+        let mut symbols = self.in_folders.borrow_mut().entry(key).or_insert_with(search).clone();
         let is_visible = |it: &Symbol| {
             package.map_or(!it.unit.facts.package.ends_with("_test"), |own| {
                 own == it.unit.facts.package

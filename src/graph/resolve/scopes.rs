@@ -167,7 +167,7 @@ impl Resolver<'_, '_> {
                     && symbols.first().is_some_and(|it| it.sort.has_members())
                     && symbols.iter().all(is_aside)
                     && self.anywhere(wanted, Naming::Defining).iter().any(|it| !is_aside(it));
-                let is_compound = crate::graph::words::words(wanted.name).nth(1).is_some();
+                let is_compound = crate::words::words(wanted.name).nth(1).is_some();
                 match Target::of(symbols) {
                     _ if is_ambiguous || is_shadowed => Target::Unknown,
                     Some(found) => found,
@@ -184,6 +184,11 @@ impl Resolver<'_, '_> {
             }
             _ => Target::Absent(Certainty::Likely),
         }
+    }
+
+    /// Every definition of the name that code in this file's language could reach.
+    pub fn namesakes(&self, name: &str, from: &Unit) -> Vec<Symbol> {
+        self.anywhere(Wanted { name, is_called: false, from }, Naming::Defining)
     }
 
     pub(super) fn anywhere(&self, wanted: Wanted<'_>, naming: Naming) -> Vec<Symbol> {

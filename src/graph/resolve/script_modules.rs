@@ -1,25 +1,20 @@
 //! JavaScript's modules: relative paths, the aliases of `tsconfig.json`, and workspace packages.
 
 use std::rc::Rc;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::{Certainty, Resolver, Target, Wanted};
 use crate::graph::facts::{EXPORTS, Sort};
 use crate::graph::view::Unit;
 use crate::paths::{file_name, folder, folders, join};
+use crate::syntax::Language;
 
 const ENDINGS: &[&str] =
     &[".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".d.ts", ".vue", ".svelte"];
 /// What bundlers map to the sources by default.
 const USUAL_ALIASES: &[(&str, &str)] =
     &[("@/", "src"), ("~/", "src"), ("@/", ""), ("~/", ""), ("$lib/", "src/lib")];
-
-/// An entry of `paths`, with its first target. The file may have comments, so it is not JSON.
-static ALIAS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""([^"]+)" *: *\[[ \n\t]*"([^"]+)""#).expect("a constant pattern")
-});
 
 impl Resolver<'_, '_> {
     pub(super) fn script_module(&self, from: &str, written: &str) -> Target {
@@ -62,11 +57,13 @@ impl Resolver<'_, '_> {
                 .split_once("\"baseUrl\"")
                 .and_then(|(_, rest)| rest.split('"').nth(1));
             let root = join(folder(&path), base.unwrap_or_default());
+            // An entry with its first target. The file may have comments, so it is not JSON.
+            let alias = regex!(r#""([^"]+)" *: *\[[ \n\t]*"([^"]+)""#);
             let entries = text
                 .as_str()
                 .split_once("\"paths\"")
                 .into_iter()
-                .flat_map(|(_, rest)| ALIAS.captures_iter(rest));
+                .flat_map(|(_, rest)| alias.captures_iter(rest));
             let mapped = entries.filter_map(|entry| match entry[1].strip_suffix('*') {
                 Some(prefix) => Some(entry[2].replace('*', written.strip_prefix(prefix)?)),
                 None => (entry[1] == *written).then(|| entry[2].to_owned()),
@@ -110,6 +107,11 @@ impl Resolver<'_, '_> {
         let declared = unit.path.ends_with(".d.ts").then(|| self.in_scope(unit, "", wanted, false));
         if let Some(declared) = declared.filter(|it| !it.is_absent()) {
             return declared;
+        }
+        let declarations = unit.path.strip_suffix(".js").map(|stem| format!("{stem}.d.ts"));
+        let declarations = declarations.filter(|_| wanted.from.is(Language::TypeScript));
+        if let Some(declarations) = declarations.and_then(|path| self.view.unit(&path)) {
+            return self.exported(&declarations, wanted);
         }
         let facts = &unit.facts;
         let is_module = facts.definitions.iter().any(|it| it.owner == EXPORTS)

@@ -128,6 +128,12 @@ fn refine(draft: &mut Draft, source: &str) {
         "declaration" | "field_declaration" | "type_definition" => declaration(draft),
         "labeled_statement" => draft.parts().take(1).for_each(|label| label.kind = K::Label),
         "parameter_list" if draft.text(source) == "(void)" => draft.children.clear(),
+        "parameter_list" if draft.has_token("...") => {
+            let mut rest =
+                Draft::leaf(K::Parameter, R::Part, draft.span.end - 1..draft.span.end - 1);
+            rest.flags.set(Flag::Variadic);
+            draft.children.push(rest);
+        }
         // The parameters of a function pointer are no variables.
         "parameter_declaration" | "init_declarator" => {
             draft.children.retain(|it| it.role != R::Parameter)
