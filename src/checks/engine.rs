@@ -50,7 +50,7 @@ pub fn run(
                 reports
             }
         };
-        if reports.is_empty() {
+        if reports.is_empty() || (rule.is_habit)(&old) {
             continue;
         }
         let silenced = suppressions.of(rule);

@@ -33,6 +33,8 @@ pub struct PastFix {
     pub commit: String,
     pub subject: String,
     pub edits: Vec<Edit>,
+    /// It changed no other code.
+    pub is_confined: bool,
 }
 
 /// The identifiers and numbers on a line.
@@ -154,7 +156,12 @@ impl OneFix {
 impl History for OneFix {
     fn find_fix(&self, _file: &FileChange, wanted: &dyn Fn(&[Edit]) -> bool) -> Option<PastFix> {
         let (commit, subject) = ("0123456789".repeat(4), "Fix a crash".to_owned());
-        wanted(&self.0).then(|| PastFix { commit, subject, edits: self.0.clone() })
+        wanted(&self.0).then(|| PastFix {
+            commit,
+            subject,
+            edits: self.0.clone(),
+            is_confined: true,
+        })
     }
 
     fn messages(&self) -> Vec<String> {

@@ -36,6 +36,8 @@ pub struct Rule {
     pub yields_to: &'static str,
     /// Runs also on code that comes from another file, since the move may be what breaks it.
     pub on_moved_code: bool,
+    /// Whether the old version shows that its authors write this on purpose.
+    pub is_habit: fn(&Analysis) -> bool,
     /// Each gives one finding. The first is shown to people.
     pub bad: &'static [Example],
     /// Each gives none. The first is shown to people.
@@ -77,6 +79,7 @@ impl Rule {
         aliases: "",
         yields_to: "",
         on_moved_code: false,
+        is_habit: |_| false,
         bad: &[],
         good: &[],
         check: Check::External,

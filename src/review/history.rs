@@ -20,7 +20,7 @@ use crate::paths::file_name;
 use crate::syntax::Language;
 
 /// Part of every key, to be raised when what is stored changes its meaning.
-const FORMAT: &str = "2";
+const FORMAT: &str = "3";
 const KEPT_DAYS: u32 = 90;
 const MOST_FIXES: usize = 5_000;
 const MOST_FIXES_A_FILE: usize = 200;
@@ -55,6 +55,8 @@ struct Fixes {
     store: Store,
     /// By the name without its folders, since files move.
     by_file_name: HashMap<String, Vec<(String, String)>>,
+    /// The commits that edit the code of one file only.
+    confined: HashSet<String>,
 }
 
 impl<'a> GitHistory<'a> {
@@ -97,13 +99,16 @@ impl<'a> GitHistory<'a> {
             store.put(&key, &index);
         }
         let mut by_file_name = HashMap::<_, Vec<_>>::new();
+        let mut confined = HashSet::new();
         for (commit, paths) in index.fixes {
+            let mut code = paths.iter().filter(|it| is_code(it));
+            confined.extend(code.nth(1).is_none().then(|| commit.clone()));
             for path in paths {
                 let fixes = by_file_name.entry(file_name(&path).to_owned()).or_default();
                 fixes.push((commit.clone(), path));
             }
         }
-        Ok(Fixes { store, by_file_name })
+        Ok(Fixes { store, by_file_name, confined })
     }
 
     fn edits(&self, store: &Store, commit: &str, path: &str) -> Option<Vec<Edit>> {
@@ -157,7 +162,8 @@ impl History for GitHistory<'_> {
                 return None;
             }
             let subject = logged(self.repo.log(commit, 1))?.first()?.subject().to_owned();
-            Some(PastFix { commit: commit.clone(), subject, edits })
+            let is_confined = fixes.confined.contains(commit);
+            Some(PastFix { commit: commit.clone(), subject, edits, is_confined })
         })
     }
 
@@ -185,7 +191,7 @@ impl History for GitHistory<'_> {
         let edited_in = self.edited_in.get_or_init(|| {
             let mut edited_in = HashMap::<_, HashSet<_>>::new();
             let files = self.change.entries.iter().map(|entry| &entry.file);
-            for file in files.filter(|it| !is_test_path(&it.path) && !is_documentation(&it.path)) {
+            for file in files.filter(|it| is_code(&it.path)) {
                 let lines = |side| file.changed_lines(side).map(move |at| file.text(side).line(at));
                 for name in lines(Side::Old).chain(lines(Side::New)).flat_map(names_on) {
                     edited_in.entry(name).or_default().insert(file.path.as_str());
@@ -195,6 +201,10 @@ impl History for GitHistory<'_> {
         });
         edited_in.get(name).is_some_and(|paths| paths.iter().any(|other| *other != path))
     }
+}
+
+fn is_code(path: &str) -> bool {
+    !is_test_path(path) && !is_documentation(path)
 }
 
 /// A clone with part of its history missing is still worth a review.

@@ -51,9 +51,9 @@ fn message(kind: Kind, is_illustration: bool) -> Option<Message> {
     match kind {
         Kind::Token { vendor } => Some(Message::new("secret.token").text("vendor", vendor)),
         Kind::PrivateKey => (!is_illustration).then(|| Message::new("secret.private-key")),
-        Kind::UrlPassword { is_strong, is_for_real_host } => {
+        Kind::UrlPassword { is_strong, is_for_real_host, is_for_real_user } => {
             let matters = if is_illustration {
-                is_strong && is_for_real_host
+                is_strong && is_for_real_host && is_for_real_user
             } else {
                 is_strong || is_for_real_host
             };

@@ -24,7 +24,7 @@ const SHORTEST_SECRET: usize = 4;
 enum Kind {
     Token { vendor: &'static str },
     PrivateKey,
-    UrlPassword { is_strong: bool, is_for_real_host: bool },
+    UrlPassword { is_strong: bool, is_for_real_host: bool, is_for_real_user: bool },
 }
 
 #[derive(Debug)]

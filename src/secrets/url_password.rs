@@ -28,8 +28,9 @@ pub(super) fn find(text: &str) -> impl Iterator<Item = Secret> {
         let first = parts.next().into_iter();
         let typed: String = first.chain(parts.map(|part| part.get(2..).unwrap_or(part))).collect();
         let is_strong = password.len() >= 8 && character_classes(&typed) > 1;
-        let kind =
-            Kind::UrlPassword { is_strong, is_for_real_host: is_real(&host.to_ascii_lowercase()) };
+        let is_for_real_host = is_real(&host.to_ascii_lowercase());
+        let is_for_real_user = !matches!(user.split('%').next(), Some("user" | "username" | "foo"));
+        let kind = Kind::UrlPassword { is_strong, is_for_real_host, is_for_real_user };
         let part = start + user.len() + 1..start + credentials.len();
         Some(Secret { kind, start: part.start, parts: vec![part] })
     })

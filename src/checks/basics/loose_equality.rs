@@ -5,7 +5,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "`==` or `!=` compares values that may differ in type",
     reason: "These operators convert their operands first, so `0 == \"\"` and `\"1\" == true` hold. \
         Not reported against `null` or `undefined`, where the conversion is the point, nor for \
-        `typeof`, which always gives a string.",
+        `typeof`, which always gives a string, nor in a file that has made them its habit.",
     languages: &[Language::JavaScript, Language::TypeScript],
     aliases: "eqeqeq noDoubleEquals",
     bad: &[
@@ -20,15 +20,21 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "f(undefined != a, a == void 0, 'string' == typeof a, 'a == b');"),
         Example::new("a.js", "if (x) {\n  f(a == b, 2);\n}\n").was("f(a == b);\n"),
         Example::new("a.js", "f(a == b); // eslint-disable-line eqeqeq\n"),
+        Example::new("a.js", "f(a == b, a == c, a == d, a != e, a == g);\nf(a == h);\n")
+            .was("f(a == b, a == c, a == d, a != e, a == g);\n"),
     ],
     check: Check::Node(&[Kind::Binary], check),
+    is_habit,
     ..Rule::DEFAULT
 };
 
 fn check<'t>(_: &Analysis<'t>, comparison: Node<'t>) -> Option<Report<'t>> {
     let loose = Some(comparison.operator()).filter(|it| matches!(*it, "==" | "!="))?;
     let is_exempt = |side: Node| {
-        side.bare().is(Kind::Null) || side.operator() == "void" || side.op() == Op::TypeOf
+        side.bare().is(Kind::Null)
+            || side.is_named("NULL UNDEFINED")
+            || side.operator() == "void"
+            || side.op() == Op::TypeOf
     };
     if comparison.children().any(is_exempt) {
         return None;
@@ -36,4 +42,11 @@ fn check<'t>(_: &Analysis<'t>, comparison: Node<'t>) -> Option<Report<'t>> {
     let strict = format!("{loose}=");
     let report = Report::at(comparison).code("loose", loose).code("strict", &strict);
     Some(report.fix(comparison.operator_span(), strict))
+}
+
+fn is_habit(code: &Analysis) -> bool {
+    const FEWEST: usize = 5;
+    let count =
+        |operators| code.tree.nodes().filter(|it| is_listed(it.operator(), operators)).count();
+    count("== !=") >= count("=== !==").max(FEWEST)
 }

@@ -7,7 +7,6 @@ pub(super) const RULE: Rule = Rule {
         it is there for the next. Not reported for a parameter annotated as read-only, such as \
         `Sequence`, or named as a cache. A fix is offered only where the one line is all it takes.",
     languages: &[Language::Python],
-    in_tests: true,
     aliases: "B006 W0102 dangerous-default-value",
     bad: &[
         Example::new(

@@ -1,3 +1,5 @@
+use regex::regex;
+
 use crate::checks::prelude::*;
 use crate::checks::security::pattern_of;
 
@@ -6,7 +8,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A regular expression matches more, or captures less, than it appears to",
     reason: "`[A-z]` takes in the six signs between `Z` and `a`. In `[a|b|c]` the bar is one more \
         character. A bare dot between two runs of digits matches anything. `(\\d)+` captures only the \
-        last digit, which is reported when the function reads that group.",
+        last digit, which is reported when the function reads that group. In JavaScript and Go, `{,2}` is \
+        plain text.",
     bad: &[
         Example::new("version.py", "VERSION = re.compile(r\"\\d+.\\d+\")\n"),
         Example::new("a.js", "const a = /^[a-zA-z]+$/;").fixed("const a = /^[a-zA-Z]+$/;"),
@@ -14,6 +17,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.go", "package a\nvar a = regexp.MustCompile(`\\.[png|jpg]$`)"),
         Example::new("a.py", "unit_re = '[y|m|d]'\n"),
         Example::new("a.py", "def f(a):\n    return re.search(r'-(\\d)+$', a).group(1)\n"),
+        Example::new("a.js", "const a = /^a{,2}b/;"),
     ],
     good: &[
         Example::new("version.py", "VERSION = re.compile(r\"\\d+\\.\\d+\")\n"),
@@ -47,6 +51,11 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
     }
     if DIGITS.iter().any(|digit| pattern.contains(&format!("{digit}+.{digit}"))) {
         return Some(report("dot", "."));
+    }
+    // Python, Ruby and PHP read a missing lower bound as 0.
+    let is_literal_brace = node.language().is_script() || node.language() == Language::Go;
+    if let Some(bound) = regex!(r"[^\\]\{,[0-9]+\}").find(pattern).filter(|_| is_literal_brace) {
+        return Some(report("bound", &bound.as_str()[bound.as_str().find("{,")?..]));
     }
     let first_group = &pattern[pattern.find('(')?..];
     let repeated =

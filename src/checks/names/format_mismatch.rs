@@ -28,6 +28,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.c", "void f(void) { fprintf(stderr, \"%s: %*ld\\n\", a, b); }"),
         Example::new("A.java", "class A { void f() { logger.info(\"{} of {}\", a); } }"),
         Example::new("A.cs", "class A { string F() => string.Format(\"{0} {2}\", a, b); }"),
+        Example::new("a.py", "log.info('retry %s of the job')\n"),
     ],
     good: &[
         Example::new("sync.py", "log.warning(\"%s failed after %d tries\", job.name, tries)\n"),
@@ -144,5 +145,16 @@ fn logging(call: Node<'_>) -> Option<Format<'_>> {
     };
     let arguments: Vec<_> = call.arguments().skip(1).filter(|it| !it.is(Kind::Pair)).collect();
     let template = call.argument(0)?;
-    (is_logger && !arguments.is_empty()).then_some(Format { template, style, arguments })
+    // Without arguments Python leaves a `%` alone, so only a plain placeholder is a mistake.
+    let has_plain_hole = || {
+        style == Style::Percent
+            && template.plain_text().is_some_and(|it| {
+                it.split(' ').any(|it| is_listed(it.trim_end_matches([':', ',']), "%s %d %r"))
+            })
+    };
+    (is_logger && (!arguments.is_empty() || has_plain_hole())).then_some(Format {
+        template,
+        style,
+        arguments,
+    })
 }

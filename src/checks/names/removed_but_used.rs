@@ -50,6 +50,8 @@ pub(super) const RULE: Rule = Rule {
             .was("f() {\n  local a=$1\n}\nf\n"),
         Example::new("a.ts", "async function f() {\n  await using a = g();\n  a.b();\n}\n")
             .was("async function f() {\n  const a = g();\n  a.b();\n}\n"),
+        Example::new("a.rs", "type B = a::Builder;\nfn f(b: Vec<_>) {}\n")
+            .was("use a::{Builder, Ext as _};\nfn f(b: Vec<_>) {}\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -77,7 +79,7 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     };
     code.tree
         .nodes()
-        .filter(is_loose)
+        .filter(|it| is_loose(it) && it.text() != "_" && it.place() == *it)
         .filter(|it| seen.insert(it.text()))
         .filter_map(report)
         .collect()

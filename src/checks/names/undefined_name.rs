@@ -47,6 +47,7 @@ pub(super) const RULE: Rule = Rule {
             "a.php",
             "<?php function f() { preg_match('/a/', 'a', $m); $l[] = $m; return isset($x) ? $l : fn($y) => $y . $l; }",
         ),
+        Example::new("tests/cases/a.py", "request = {'uri': uri('/a')}\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -62,7 +63,7 @@ const MOST_REPORTED: usize = 50;
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let code = change.new;
-    if code.tree.has_errors() || has_unknown_names(code) {
+    if code.tree.has_errors() || has_unknown_names(code) || is_test_data(change) {
         return Vec::new();
     }
     let mut seen = HashSet::new();
@@ -85,6 +86,12 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         }
     };
     fresh.take(MOST_REPORTED).filter(|it| !is_tested(code, *it)).filter_map(report).collect()
+}
+
+/// A file of assignments alone is run by a test that supplies the names.
+fn is_test_data(change: &Comparison) -> bool {
+    crate::checks::is_test_path(&change.file.path)
+        && change.new.tree.root().children().all(|it| it.is(Kind::Assign) || it.is(Kind::Import))
 }
 
 /// Whether names may come into the file in ways that cannot be read from it.

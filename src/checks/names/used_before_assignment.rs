@@ -7,7 +7,7 @@ pub(super) const RULE: Rule = Rule {
     summary: "A variable is read before anything can have been assigned to it",
     reason: "Python and JavaScript raise an error there, and C reads garbage. In Python this also \
         happens when a function assigns to a global without declaring it. Reported only when no \
-        assignment at all can come first.",
+        assignment at all can come first, or when `finally` reads what a call in its `try` was to give.",
     languages: &[Language::Python, Language::JavaScript, Language::TypeScript, Language::C],
     in_tests: true,
     aliases: "F821 F823 E0601 used-before-def no-use-before-define",
@@ -17,6 +17,10 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.py", "def f(a):\n    if a:\n        b = 1\n    else:\n        g(b)\n"),
         Example::new("a.js", "function f() { g(a); const a = 1; }"),
         Example::new("a.c", "int f(int n) { int sum; while (n--) sum += n; return sum; }"),
+        Example::new(
+            "a.py",
+            "def f(a):\n    try:\n        b = connect(a)\n        b.send()\n    finally:\n        b.close()\n",
+        ),
     ],
     good: &[
         Example::new("stats.py", "hits = 0\n\ndef record():\n    global hits\n    hits += 1\n"),
@@ -29,15 +33,20 @@ pub(super) const RULE: Rule = Rule {
             "a.c",
             "int f(void) { int a, b, c[2]; g(&a); GET(b); return a + b + c[0] + sizeof(b); }",
         ),
+        Example::new(
+            "a.jsx",
+            "function f() { const a = <html />; const html = g(a); return html; }",
+        ),
     ],
     check: Check::Node(&[Kind::Name], check),
     ..Rule::DEFAULT
 };
 
 fn check<'t>(code: &Analysis<'t>, name: Node<'t>) -> Option<Report<'t>> {
-    let binding = code
-        .binding(name)
-        .filter(|it| it.reads.first() == Some(&name) && it.origin != Origin::Parameter)?;
+    let binding = code.binding(name).filter(|it| it.origin != Origin::Parameter)?;
+    if binding.reads.first() != Some(&name) {
+        return in_clean_up(name, binding);
+    }
     // A nested function runs later.
     if name.enclosing(Kind::Function).is_some_and(|function| !function.contains(binding.scope)) {
         return None;
@@ -48,7 +57,24 @@ fn check<'t>(code: &Analysis<'t>, name: Node<'t>) -> Option<Report<'t>> {
         _ => is_in_dead_zone(name, binding),
     };
     let assignment = binding.writes.first().copied().unwrap_or(binding.declaration);
-    is_early.then(|| Report::at(name).or_at(assignment).quote("name", name))
+    let report = || Report::at(name).or_at(assignment).quote("name", name);
+    is_early.then(report).or_else(|| in_clean_up(name, binding))
+}
+
+/// Python's `finally` reads what only a call in its `try` assigns, and that call may be what failed.
+fn in_clean_up<'t>(name: Node<'t>, binding: &Binding<'t>) -> Option<Report<'t>> {
+    let [write] = binding.writes[..] else { return None };
+    let assignment =
+        writer(write).filter(|it| it.language() == Language::Python && it.is(Kind::Assign))?;
+    let attempt = assignment.parent()?.parent_as(Kind::Try, Role::Body)?;
+    let clean_up = attempt.child(Role::Finally)?;
+    let is_first_there = within(&binding.reads, clean_up.indices()).first() == Some(&name);
+    let is_direct = name.statement().parent() == Some(clean_up);
+    let can_fail =
+        assignment.value()?.bare().is(Kind::Call) && assignment.value()?.argument(0).is_some();
+    let report =
+        Report::at(name).or_at(write).variant("finally").quote("name", name).line("line", write);
+    (binding.scope.is(Kind::Function) && is_first_there && is_direct && can_fail).then_some(report)
 }
 
 /// No write reaches the read, apart from those that read it first, as `x += 1` does.
@@ -134,7 +160,11 @@ fn is_in_dead_zone(name: Node, binding: &Binding) -> bool {
     };
     let is_before =
         name.index() < declare.index() || declare.value().is_some_and(|it| it.contains(name));
+    let is_element = name.parent().is_some_and(|it| it.grammar().starts_with("jsx_"))
+        && name.role() == Role::Callee
+        && name.text().starts_with(char::is_lowercase);
     is_before
+        && !is_element
         && !name.is_statement()
         && !name.outwards().any(is_deferred)
         && !declare.statement().text().starts_with("declare")

@@ -40,7 +40,8 @@ const TAKES_ELEMENT: &str = "charAt get getFirst getLast removeFirst removeLast 
 const TAKES_SIZE: &str =
     "malloc calloc realloc alloca memcpy memmove memset strncpy make with_capacity allocate";
 const ANSWERED_BY_NIL: &str = "nil? blank? present? presence try is_a? kind_of? respond_to? to_s to_a to_i to_h inspect class";
-const TAKES_NULL: &str = "free delete unref release equals assert isset empty is log debug info print printf set push append add put";
+const TAKES_NULL: &str =
+    "free delete unref release equals assert isset empty is log debug info print printf set";
 const CONVERSIONS: &str = "Duration float float32 float64 int int32 int64 uint32 uint64";
 const TAKES_POSITION: &str = "substring Substring charAt";
 

@@ -6,9 +6,11 @@ mod edited;
 mod focused_test;
 mod hazards;
 mod ignored_parameter;
+mod removed_argument;
 mod removed_authorization;
 mod removed_await;
 mod removed_cleanup;
+mod removed_copy;
 mod removed_error_check;
 mod removed_escape;
 mod removed_fallback;
@@ -34,9 +36,11 @@ pub(super) const FAMILY: Family = Family {
         &debugger_statement::RULE,
         &focused_test::RULE,
         &ignored_parameter::RULE,
+        &removed_argument::RULE,
         &removed_authorization::RULE,
         &removed_await::RULE,
         &removed_cleanup::RULE,
+        &removed_copy::RULE,
         &removed_error_check::RULE,
         &removed_escape::RULE,
         &removed_fallback::RULE,

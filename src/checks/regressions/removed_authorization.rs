@@ -25,6 +25,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("A.java", "class A {\n  void drop() { go(); }\n}").was("class A {\n  @PreAuthorize(\"hasRole('ADMIN')\")\n  void drop() { go(); }\n}"),
         Example::new("A.cs", "class A {\n  void Drop() { Go(); }\n}").was("[Authorize]\nclass A {\n  void Drop() { Go(); }\n}"),
         Example::new("a.php", "<?php function f($u) {\n  drop();\n}").was("<?php function f($u) {\n  if (!$u->isAdmin()) throw new E();\n  drop();\n}"),
+        Example::new("a.py", "def f(request, post):\n    post.delete()\n").was("def f(request, post):\n    if post.author != request.user:\n        return None\n    post.delete()\n"),
     ],
     good: &[
         Example::new("views.py", "@permission_required(\"orders.delete\")\ndef delete_order(request, id):\n    Order.objects.get(id=id).delete()\n")
@@ -41,7 +42,7 @@ const DEMANDING: &str =
     "require requires required ensure check verify assert must enforce only guard guards";
 const ASKING: &str = "is has can";
 const ACCESS: &str = "auth authn authz authenticated authentication authorized authorization login logged signed admin \
-    administrator superuser staff permission permissions perm role roles owner ownership jwt csrf";
+    administrator superuser staff permission permissions perm role roles owner ownership jwt csrf access";
 const CHECKS: &str = "authorize authorize! Authorize PreAuthorize Secured RolesAllowed authenticate authenticate! \
     authenticate_user! denyAccessUnlessGranted authMiddleware user_passes_test current_user_can can?";
 const REFUSALS: &str = "forbidden unauthorized denied 401 403";
@@ -140,8 +141,27 @@ fn turns_away<'t>(code: &Analysis<'t>, test: Node<'t>) -> bool {
         .descendants()
         .take(20)
         .any(|it| it.is_named("err error e status status_code statusCode StatusCode"));
-    lacks_right && code.always_exits(exit)
+    let ends_in_macro = exit.last_child().is_some_and(|it| it.has(Flag::Macro));
+    (lacks_right || test.chain(Op::Or).into_iter().chain(test.chain(Op::And)).any(tests_ownership))
+        && (code.always_exits(exit) || ends_in_macro)
         || refuses(exit) && !passes_on_error && exit.children().count() <= 3
+}
+
+/// `post.user_id != current_user.id`
+fn tests_ownership(test: Node) -> bool {
+    let has = |side: Node, words| {
+        side.descendants().take(12).filter_map(Node::name).any(|it| has_word(it, words))
+    };
+    let pairs = test
+        .operands()
+        .filter(|_| test.op() == Op::NotEqual)
+        .into_iter()
+        .flat_map(|(a, b)| [(a, b), (b, a)]);
+    pairs.into_iter().any(|(owner, user)| {
+        has(owner, "user owner author")
+            && has(user, "user")
+            && has(user, "session auth current logged request req")
+    })
 }
 
 /// Whether what stood behind the check is still there.

@@ -1,6 +1,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::edited::{Edited, added_lines, added_nodes, has_moved, is_touched, unless_announced};
+use super::replaced::judge_replacements;
 use super::suppliers::Suppliers;
 use crate::analysis::writer;
 use crate::checks::prelude::*;
@@ -27,6 +28,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("A.java", "class A { void f() {\n  S s = open();\n  g(s);\n} }").was("class A { void f() {\n  S s = open();\n  try {\n  g(s);\n  } finally {\n  s.close();\n  }\n} }"),
         Example::new("a.py", "def f(p):\n    s = open(p)\n    g(s)\n").was("def f(p):\n    with open(p) as s:\n        g(s)\n"),
         Example::new("A.cs", "class A { void F() {\n  var s = Open();\n  G(s);\n} }").was("class A { void F() {\n  using var s = Open();\n  G(s);\n} }"),
+        Example::new("a.c", "int f(void) {\n  T *p = make();\n  if (g()) {\n    return 1;\n  }\n  h(p);\nout:\n  t_free(p);\n  return 0;\n}").was("int f(void) {\n  T *p = make();\n  if (g()) {\n    goto out;\n  }\n  h(p);\nout:\n  t_free(p);\n  return 0;\n}"),
     ],
     good: &[
         Example::new("load.py", "def load(path):\n    with open(path) as file:\n        return parse(file)\n")
@@ -46,6 +48,41 @@ const TOPICS: &str = "free freed freeing close closed closing release released u
 const MOST_WRITES: usize = 32;
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
+    let mut reports = removed_releases(change);
+    reports.extend(judge_replacements(change, TOPICS, |_, old, new| {
+        let (exit, resource) = skipped_release(old, new)?;
+        Some((resource, Report::at(exit).variant("skipped").quote("resource", resource)))
+    }));
+    reports
+}
+
+/// A branch returns where it jumped to the function's clean-up, which is still there. Gives the
+/// `return`, and a resource that is at hand by then and that the branch does not release itself.
+fn skipped_release<'t>(old: Node<'t>, new: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
+    let label = old.of(Kind::Block)?.last_child()?.of(Kind::Goto)?.name()?;
+    let exit = new.of(Kind::Block)?.last_child()?.of(Kind::Return)?;
+    let body = exit.enclosing(Kind::Function)?.body()?;
+    let target = body.children().find(|it| it.is(Kind::Label) && it.text() == label)?;
+    let releases = target.later_siblings().flat_map(Node::descendants).filter_map(released);
+    let is_acquired = |resource: &Node| {
+        let mut earlier = body.descendants().take_while(|it| *it != new);
+        earlier.any(|it| {
+            it.same_as(*resource)
+                && writer(it).and_then(Node::value).is_some_and(|it| it.bare().is(Kind::Call))
+        })
+    };
+    let is_settled = |resource: &Node| {
+        let test = new.parent().and_then(Node::condition);
+        [Some(new), test]
+            .into_iter()
+            .flatten()
+            .flat_map(Node::descendants)
+            .any(|it| it.same_as(*resource))
+    };
+    Some((exit, releases.take(MOST_WRITES).find(|it| is_acquired(it) && !is_settled(it))?))
+}
+
+fn removed_releases<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let dropped: Vec<_> =
         Edited::all(change).iter().flat_map(|edited| dropped(change, edited)).collect();
     if dropped.is_empty() {

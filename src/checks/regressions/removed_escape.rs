@@ -19,6 +19,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.php", "<?php function f($a) {\n  run($a);\n}").was("<?php function f($a) {\n  $a = escapeshellarg($a);\n  run($a);\n}"),
         Example::new("a.go", "package a\nfunc f(s string) { re(regexp.MustCompile(s)) }").was("package a\nfunc f(s string) { re(regexp.MustCompile(regexp.QuoteMeta(s))) }"),
         Example::new("a.rb", "def f(a)\n  run \"ls #{a}\"\nend\n").was("def f(a)\n  run \"ls #{a.shellescape}\"\nend\n"),
+        Example::new("a.php", "<b><?= $a['name'] ?></b>\n").was("<b><?= e($a['name']) ?></b>\n"),
     ],
     good: &[
         Example::new("row.py", "def row(name):\n    name = html.escape(name)\n    return \"<td>\" + name + \"</td>\"\n").was("def row(name):\n    return \"<td>\" + html.escape(name) + \"</td>\"\n"),
@@ -43,8 +44,11 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
 }
 
 fn escaped(node: Node<'_>) -> Option<Node<'_>> {
+    let is_view_helper = |name: &str| {
+        matches!((node.language(), name), (Language::Php, "e") | (Language::Ruby, "h"))
+    };
     let is_escape = |name: &&str| {
-        (has_word(name, ESCAPING) || is_listed(name, ENCODERS))
+        (has_word(name, ESCAPING) || is_listed(name, ENCODERS) || is_view_helper(name))
             && !has_word(name, "is has needs set un decode")
     };
     node.of(Kind::Call)?.name().filter(is_escape)?;

@@ -1,7 +1,11 @@
-use super::edited::Edited;
+use std::collections::{HashMap, HashSet};
+
+use super::edited::{Edited, unless_announced};
 use super::replaced::judge_replacements;
 use crate::analysis::Guard;
 use crate::checks::prelude::*;
+use crate::checks::words::has_word;
+use crate::finding::Side;
 
 pub(super) const RULE: Rule = Rule {
     id: "removed-fallback",
@@ -34,6 +38,10 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.rs", "fn f(a: u8) -> u8 {\n  a - 1\n}")
             .was("fn f(a: u8) -> u8 {\n  a.saturating_sub(1)\n}"),
         Example::new("a.sh", "sleep \"${DELAY}\"\n").was("sleep \"${DELAY:-5}\"\n"),
+        Example::new("a.rs", "fn f(a: T) {\n  let b = a.text().unwrap();\n  g(b);\n}")
+            .was("fn f(a: T) {\n  if let Ok(b) = a.text() {\n    g(b);\n  }\n}"),
+        Example::new("a.rb", "def f(a)\n  g(a.key?(:b))\nend\n")
+            .was("def f(a)\n  g(a.try(:key?, :b))\nend\n"),
     ],
     good: &[
         Example::new(
@@ -56,6 +64,10 @@ pub(super) const RULE: Rule = Rule {
 const TOPICS: &str = "default defaults fallback fallbacks require required requires mandatory always never \
     guaranteed simplify simplified type types typed typing mypy phpstan psalm nullable cleanup";
 
+const HANDLING: &str =
+    "unwrap_or unwrap_or_else unwrap_or_default map_or map_or_else is_some_and ok_or ok_or_else";
+const LOOKUPS: &str = "get getenv fetch find match attribute attr first pop shift";
+
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let judge = |edited: &Edited<'t>, old: Node<'t>, new: Node<'t>| {
         let variant =
@@ -66,7 +78,16 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         let is_tested = change.new.guards(new).iter().any(|it| mentions(it.test, doubtful));
         (!is_tested && edited.gains_nothing_but(new)).then_some((new, report))
     };
-    judge_replacements(change, TOPICS, judge)
+    let mut reports = judge_replacements(change, TOPICS, judge);
+    if reports.is_empty() && change.new.tree.language() == Language::Rust {
+        let edited = Edited::all(change);
+        let pairs = edited.iter().flat_map(|it| newly_unwrapped(change, it));
+        let report = |(old, new): (Node<'t>, Node<'t>)| {
+            Report::at(new).or_at(old).variant("fails").quote("old", old).quote("new", new)
+        };
+        reports = unless_announced(change, TOPICS, pairs.map(report).collect());
+    }
+    reports
 }
 
 fn mentions(expression: Node, part: Node) -> bool {
@@ -100,7 +121,15 @@ fn stricter(old: Node, new: Node) -> Option<&'static str> {
             let suffix = old.name()?.strip_prefix(new.name()?)?;
             ("fails", keeps_receiver && is_listed(suffix, "OrNull OrDefault"))
         }
-        (Language::Kotlin, Kind::Member) => {
+        (Language::Ruby, Kind::Call | Kind::Member) => {
+            let method = old.argument(0).filter(|_| old.is_named("try"))?.text();
+            (
+                "fails",
+                same(old.receiver(), new.receiver().or(new.object()))
+                    && method.strip_prefix(':') == new.name(),
+            )
+        }
+        (Language::Kotlin | Language::CSharp | Language::TypeScript, Kind::Member) => {
             let asserted = new.object().filter(|it| it.op() == Op::AssertNotNull)?;
             ("fails", old.has(Flag::Optional) && same(old.object(), asserted.value()))
         }
@@ -134,7 +163,9 @@ fn drops_last_argument(old: Node, new: Node) -> bool {
 
 fn loses_default(old: Node, new: Node) -> bool {
     // There the compiler knows whether the value can be missing.
-    if matches!(old.language(), Language::TypeScript | Language::Kotlin | Language::Rust) {
+    if matches!(old.language(), Language::Kotlin | Language::Rust)
+        || old.language() == Language::TypeScript && !new.is(Kind::Index)
+    {
         return false;
     }
     let default = match old.kind() {
@@ -161,7 +192,9 @@ fn loses_default(old: Node, new: Node) -> bool {
         Kind::Null => old.language() == Language::Php && new.is(Kind::Index),
         kind => matches!(kind, Kind::String | Kind::Number | Kind::List | Kind::Map),
     };
-    default.is_some_and(is_stand_in) && old.role() != Role::Condition
+    // A function may simply have been found never to give null.
+    let may_be_missing = !new.is(Kind::Call) || new.name().is_some_and(|it| has_word(it, LOOKUPS));
+    default.is_some_and(is_stand_in) && may_be_missing && old.role() != Role::Condition
 }
 
 fn tests_presence(choice: Node, value: Node) -> bool {
@@ -170,4 +203,31 @@ fn tests_presence(choice: Node, value: Node) -> bool {
         let asked = guard.test.argument(0).filter(|_| guard.test.is_named("isset empty"));
         same(asked.or(guard.presence_test().map(|it| it.0)), Some(value))
     })
+}
+
+/// Each `x.unwrap()` whose `x` the old version matched on or gave a default, with that older code.
+fn newly_unwrapped<'t>(
+    change: &Comparison<'_, 't>,
+    edited: &Edited<'t>,
+) -> Vec<(Node<'t>, Node<'t>)> {
+    let unwrapped = |it: Node<'t>| it.receiver().filter(|_| it.is_named("unwrap"));
+    let handled = |it: Node<'t>| match it.kind() {
+        Kind::Declare if it.role() == Role::Condition || it.child(Role::Else).is_some() => {
+            it.value()
+        }
+        Kind::Switch => it.value().filter(|_| !it.text().contains("panic!")),
+        Kind::Call if it.is_named(HANDLING) => it.receiver(),
+        _ => None,
+    };
+    let is_edited = |side| move |it: &Node<'t>| change.file.is_changed(side, it.line());
+    let before: HashSet<_> = edited.before().filter_map(unwrapped).map(Node::shape).collect();
+    let handlers = edited.before().filter(is_edited(Side::Old));
+    let mut handlers: HashMap<_, _> =
+        handlers.filter_map(|it| Some((handled(it)?.bare().shape(), it))).collect();
+    let is_tested =
+        |it: Node<'t>| change.new.guards(it).iter().any(|guard| mentions(guard.test, it));
+    let calls = edited.after().filter(|it| {
+        unwrapped(*it).is_some_and(|it| !before.contains(&it.shape()) && !is_tested(it))
+    });
+    calls.filter_map(|it| Some((handlers.remove(&unwrapped(it)?.shape())?, it))).collect()
 }

@@ -157,7 +157,17 @@ fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<
         let is_bounded_anew =
             test.outwards().any(|it| it.parent_as(Kind::Loop, Role::Condition).is_some())
                 && hazard.operation.enclosing(Kind::ForEach).is_some();
+        // Without the test, what is called throws much the same.
+        let only_threw = hazard.danger == Danger::NullArgument
+            && test
+                .statement()
+                .child(Role::Then)
+                .is_some_and(|it| it.text().contains("ArgumentNull"));
+        let is_resized = hazard.danger == Danger::TooLarge
+            && hazard.operation.object().is_some_and(|it| handled.contains(&it.shape()));
         if is_handled
+            || only_threw
+            || is_resized
             || is_never_null
             || is_bounded_anew
             || hazard.protection(change.new).is_some()

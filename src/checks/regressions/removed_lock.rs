@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::edited::{Edited, added_nodes, is_touched, unless_announced};
 use super::replaced::judge_replacements;
@@ -20,6 +20,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.rb", "def f\n  @n += 1\nend\ndef g\n  @m.synchronize { @n = 0 }\nend\n").was("def f\n  @m.synchronize { @n += 1 }\nend\ndef g\n  @m.synchronize { @n = 0 }\nend\n"),
         Example::new("A.java", "class A { int n;\n void f() { n++; }\n}").was("class A { int n;\n synchronized void f() { n++; }\n}"),
         Example::new("a.go", "package a\nfunc f(s *S) { atomic.AddInt64(&s.n, 1) }\nfunc g(s *S) int64 {\n\treturn s.n\n}").was("package a\nfunc f(s *S) { atomic.AddInt64(&s.n, 1) }\nfunc g(s *S) int64 {\n\treturn atomic.LoadInt64(&s.n)\n}"),
+        Example::new("a.go", "package a\nfunc f() {\n\tm.Lock()\n\tg()\n\tm.Unlock()\n\th()\n\tdelete(a, b)\n}").was("package a\nfunc f() {\n\tm.Lock()\n\tg()\n\tm.Unlock()\n\th()\n\tm.Lock()\n\tdelete(a, b)\n\tm.Unlock()\n}"),
     ],
     good: &[
         Example::new("queue.go", "package queue\n\nfunc (q *Queue) Clear() {\n\tq.jobs = nil\n}\n")
@@ -31,6 +32,7 @@ pub(super) const RULE: Rule = Rule {
 
 const TOPICS: &str = "lock locks locked locking unlock deadlock deadlocks mutex synchronized synchronization sync atomic \
     contention thread threads";
+const MOST_SITES: usize = 8;
 const LOCKS: &str = "lock mutex";
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
@@ -100,8 +102,7 @@ fn unlocked<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Option<Node
     if sites.is_empty() || !edited.new.is(Kind::Function) || !edited.gains_nothing() {
         return None;
     }
-    let taken: HashSet<_> = edited.after().filter_map(lock_of).map(Node::shape).collect();
-    let kept: HashSet<_> = edited.after().map(Node::shape).collect();
+    let kept: HashMap<_, _> = edited.after().map(|it| (it.shape(), it)).collect();
     let covered = |site: Node<'t>| {
         let block = site.body().or_else(|| site.last_child()?.of(Kind::Function)?.body());
         match block {
@@ -109,9 +110,27 @@ fn unlocked<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Option<Node
             None => site.later_siblings().find(|it| !it.is(Kind::Defer)),
         }
     };
-    sites.into_iter().find(|site| {
-        lock_of(*site).is_some_and(|it| !taken.contains(&it.shape()))
-            && covered(*site).is_some_and(|it| kept.contains(&it.shape()))
+    sites.into_iter().take(MOST_SITES).find(|site| {
+        let statement = covered(*site).and_then(|it| kept.get(&it.shape()));
+        lock_of(*site).zip(statement).is_some_and(|(lock, it)| !is_held(lock, *it, edited))
+    })
+}
+
+/// Whether the new version has taken the lock before this statement, and not given it back.
+fn is_held<'t>(lock: Node<'t>, statement: Node<'t>, edited: &Edited<'t>) -> bool {
+    let is_it = |it: Option<Node>| it.is_some_and(|it| it.bare().same_as(lock));
+    let earlier = edited.after().take_while(|it| *it != statement);
+    earlier.fold(false, |is_held, it| {
+        let unlocks = it.is_statement() && it.name().is_some_and(|it| has_word(it, "unlock"));
+        match is_it(lock_of(it)) {
+            true => is_held || it.contains(statement) || it.body().is_none(),
+            false => {
+                is_held
+                    && !(unlocks
+                        && is_it(it.argument(0).or(it.receiver()))
+                        && it.parent().is_some_and(|it| it.contains(statement)))
+            }
+        }
     })
 }
 

@@ -15,6 +15,8 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.go", "package a\nfunc f(a string) int {\n\treturn m[a]\n}").was("package a\nfunc f(a string) int {\n\treturn m[strings.ToLower(a)]\n}"),
         Example::new("a.js", "function f(a) {\n  g(a - 1);\n}").was("function f(a) {\n  g(Math.max(0, a - 1));\n}"),
         Example::new("A.java", "class A { long f(int a) {\n  return a * 1000;\n} }").was("class A { long f(int a) {\n  return (long) a * 1000;\n} }"),
+        Example::new("a.go", "package a\nfunc f(a string) bool {\n\treturn a == \"gzip\"\n}").was("package a\nfunc f(a string) bool {\n\treturn strings.EqualFold(a, \"gzip\")\n}"),
+        Example::new("a.js", "function f(a) {\n  return /^http:/.test(a);\n}").was("function f(a) {\n  return /^http:/i.test(a);\n}"),
     ],
     good: &[
         Example::new("links.py", "def is_nofollow(rel):\n    rel = rel.lower()\n    return \"nofollow\" in rel.split()\n").was("def is_nofollow(rel):\n    return \"nofollow\" in rel.lower().split()\n"),
@@ -36,6 +38,9 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         let report = Report::at(new).or_at(old).quote("old", old).quote("new", new);
         if narrows(old, new) {
             return edited.gains_nothing().then(|| (new, report.variant("narrow")));
+        }
+        if loses_case_flag(old, new) {
+            return Some((new, report.variant("case")));
         }
         let report = match bound(old.of(Kind::Call)?, new) {
             Some(bound) => report.variant("bound").quote("bound", bound),
@@ -65,7 +70,30 @@ fn narrows(old: Node, new: Node) -> bool {
     widens && operation.is_some_and(|it| !it.descendants().take(16).any(is_wide))
 }
 
+/// `/a/i` becomes `/a/`.
+fn loses_case_flag(old: Node, new: Node) -> bool {
+    let parts = |regex: Node| {
+        regex
+            .text()
+            .rsplit_once('/')
+            .map(|(pattern, flags)| (pattern.to_owned(), flags.contains('i')))
+    };
+    old.is(Kind::Regex)
+        && new.is(Kind::Regex)
+        && matches!((parts(old), parts(new)), (Some((was, true)), Some((is, false))) if was == is)
+}
+
 fn loses_case(old: Node, new: Node) -> bool {
+    if old.is_named("EqualFold equalsIgnoreCase eq_ignore_ascii_case casecmp?")
+        && new.op() == Op::Equal
+    {
+        let operands = old
+            .receiver()
+            .filter(|it| !it.is_named("strings bytes"))
+            .into_iter()
+            .chain(old.arguments());
+        return operands.map(|it| it.bare().shape()).eq(new.children().map(|it| it.bare().shape()));
+    }
     let exact = match old.name() {
         Some("equalsIgnoreCase") => "equals",
         Some("strcasecmp") => "strcmp",

@@ -37,7 +37,7 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let judge = |_: &Edited<'t>, old: Node<'t>, new: Node<'t>| {
         let name = new.of(Kind::Expansion)?.value()?.text();
         let before = change.file.new.line(new.line());
-        let is_split = new.role() == Role::Argument
+        let is_split = matches!(new.role(), Role::Argument | Role::Callee)
             || new.parent().is_some_and(|it| matches!(it.kind(), Kind::Binary | Kind::Unary))
                 && before.contains("[ ")
                 && !before.contains("[[");

@@ -1,6 +1,7 @@
 use super::edited::Edited;
-use super::replaced::judge_replacements;
+use super::replaced::{judge_replacements, only_removal};
 use crate::analysis::{is_self, within, writer};
+use crate::checks::names_on;
 use crate::checks::prelude::*;
 use crate::checks::words::has_word;
 
@@ -20,6 +21,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.c", "void f(T *t) {\n  free(t->s);\n}").was("void f(T *t) {\n  free(t->s);\n  t->s = NULL;\n}"),
         Example::new("a.c", "int f(void) {\n  int n;\n  if (g()) n = 1;\n  return n;\n}").was("int f(void) {\n  int n = 0;\n  if (g()) n = 1;\n  return n;\n}"),
         Example::new("A.java", "class A {\n  List<B> all;\n  int f() { return all.size(); }\n}").was("class A {\n  List<B> all = List.of();\n  int f() { return all.size(); }\n}"),
+        Example::new("A.cs", "class A : B { void Dispose() {\n  G();\n} }").was("class A : B { void Dispose() {\n  G();\n  base.Dispose();\n} }"),
     ],
     good: &[
         Example::new("keys.c", "void press(int key) {\n    switch (key) {\n    case UP:\n        move(-1);\n    }\n}\n")
@@ -58,17 +60,6 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     judge_replacements(change, TOPICS, judge)
 }
 
-/// The one statement by which the blocks differ.
-fn only_removal<'t>(old: Node<'t>, new: Node<'t>) -> Option<Node<'t>> {
-    let same =
-        old.children().zip(new.children()).take_while(|(old, new)| old.same_as(*new)).count();
-    let step = old.children().nth(same).filter(|_| new.is(Kind::Block))?;
-    step.later_siblings()
-        .map(Node::shape)
-        .eq(new.children().skip(same).map(Node::shape))
-        .then_some(step)
-}
-
 fn falls_through<'t>(code: &Analysis<'t>, jump: Node<'t>, body: Node<'t>) -> bool {
     let next = body
         .parent_as(Kind::Case, Role::Body)
@@ -85,7 +76,7 @@ fn is_base_call(call: Node) -> bool {
     let own = call.enclosing(Kind::Function).and_then(Node::name);
     own == call.name()
         && own.is_some_and(|it| has_word(it, LIFECYCLE))
-        && call.receiver().is_some_and(|it| is_listed(it.base().text(), "super parent"))
+        && names_on(call.text()).next().is_some_and(|it| is_listed(it, "super parent base"))
 }
 
 /// Whether it clears a field that was just freed, in a structure that lives on.
@@ -157,7 +148,10 @@ fn uninitialized<'t>(
                 .reads
                 .iter()
                 .any(|it| it.parent().is_some_and(|it| it.op() == Op::AddressOf));
+            let is_scalar = name.has(Flag::Pointer)
+                || new.child(Role::Type).is_some_and(|it| !it.text().contains(['<', ':']));
             first.is_literal()
+                && is_scalar
                 && binding.is_local()
                 && !new.has(Flag::Static)
                 && !is_lent

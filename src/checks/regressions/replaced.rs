@@ -66,3 +66,14 @@ fn align<'t>(old: Vec<Node<'t>>, new: Vec<Node<'t>>) -> Vec<(Node<'t>, Node<'t>)
     let mut by_start: HashMap<_, _> = new.into_iter().rev().map(|it| (start(it), it)).collect();
     old.into_iter().filter_map(|it| Some((it, by_start.remove(&start(it))?))).collect()
 }
+
+/// The one statement by which the blocks differ.
+pub(super) fn only_removal<'t>(old: Node<'t>, new: Node<'t>) -> Option<Node<'t>> {
+    let same =
+        old.children().zip(new.children()).take_while(|(old, new)| old.same_as(*new)).count();
+    let step = old.children().nth(same).filter(|_| new.is(Kind::Block))?;
+    step.later_siblings()
+        .map(Node::shape)
+        .eq(new.children().skip(same).map(Node::shape))
+        .then_some(step)
+}

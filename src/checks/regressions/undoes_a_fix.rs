@@ -13,9 +13,8 @@ pub(super) const RULE: Rule = Rule {
     reason: "A stale branch, a bad merge or a tidy-up can restore code that was once changed to fix \
         a bug. The comment cites that commit. A fix is a small commit on the base side whose subject \
         says so, and most of what it did to the file must be reversed in place. Not reported when a \
-        commit of the change announces a revert or cites the fix, when the lines only move, or when \
-        the change also writes new code with the names that the fix used, or says that it restructures and \
-        edits those names in other files.",
+        commit of the change announces a revert or cites the fix, when the lines only move, when their \
+        whole function goes, or when the change replaces the fix with new code that has the same names.",
     bad: &[
         Example::new("pages.py", "def page_count(rows, size):\n    return len(rows) // size\n")
             .was("def page_count(rows, size):\n    return (len(rows) + size - 1) // size\n"),
@@ -24,6 +23,7 @@ pub(super) const RULE: Rule = Rule {
     good: &[
         Example::new("pages.py", "def page_count(rows, size):\n    # Rounds up.\n    return (len(rows) + size - 1) // size\n")
             .was("def page_count(rows, size):\n    return (len(rows) + size - 1) // size\n"),
+        Example::new("a.py", "def f():\n    return 1\n").was("def f():\n    return 1\ndef helper(a):\n    return a + 1\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -48,7 +48,8 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     else {
         return Vec::new();
     };
-    if edits.rework(&fix.edits) {
+    let is_superseded = fix.is_confined && is_edited_elsewhere(change, hunk);
+    if edits.rework(&fix.edits) || is_superseded || drops_function(change, hunk) {
         return Vec::new();
     }
     let announces = |message: &String| {
@@ -70,6 +71,17 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
             .code("subject", &fix.subject)
     };
     Vec::from_iter(place.filter(|_| !change.history.messages().iter().any(announces)).map(report))
+}
+
+/// Whether the hunk lies in a function that is gone, and that nothing calls by convention.
+fn drops_function(change: &Comparison, hunk: &Hunk) -> bool {
+    let is_gone = |it: Node| {
+        it.defined_name()
+            .is_some_and(|name| !name.starts_with("__") && change.new.mentions(name).is_empty())
+            && !it.has(Flag::Override)
+    };
+    let overlaps = |it: &Node| it.lines().start < hunk.old.end && hunk.old.start < it.lines().end;
+    change.old.tree.nodes().filter(|it| it.is(Kind::Function)).filter(overlaps).any(is_gone)
 }
 
 /// Whether a telling name on the removed lines is on changed lines of other files too.

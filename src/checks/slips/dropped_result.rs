@@ -43,6 +43,7 @@ pub(super) const RULE: Rule = Rule {
             "a.kt",
             "fun f() {\n    val ids = LongList()\n    ids.trim()\n    g(ids)\n}\n",
         ),
+        Example::new("a.ts", "const a: string = f();\na.toLowerCase();\n"),
     ],
     check: Check::Node(&[Kind::Binary, Kind::Call], check),
     ..Rule::DEFAULT
@@ -88,7 +89,10 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
         it.role() == Role::Body
             && it.parent().is_some_and(|it| matches!(it.kind(), Kind::Try | Kind::With))
             && it.children().count() <= 2
-    }) || node.language() != Language::Python && node.ancestors().any(is_test);
+    }) || node.language() != Language::Python && node.ancestors().any(is_test)
+        || node.language() == Language::TypeScript
+            && node.parent()?.is(Kind::File)
+            && node.argument(0).is_none();
     let before = code.tree.text().as_str().get(..node.span().start)?;
     (node.is_discarded() && !is_probe && !before.trim_end().ends_with("<?=")).then_some(report)
 }
@@ -97,6 +101,7 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
 fn is_test(node: Node) -> bool {
     node.is(Kind::Call) && node.is_named("it test describe expect")
         || node.defined_name().is_some_and(|it| it.starts_with("test"))
+        || node.all(Role::Decorator).any(|it| it.text().ends_with("Test"))
 }
 
 fn missing_keyword<'t>(code: &Analysis<'t>, call: Node<'t>) -> Option<&'static str> {

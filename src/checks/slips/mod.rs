@@ -5,6 +5,7 @@ mod constant_condition;
 mod dropped_result;
 mod endless_recursion;
 mod jump_outside_loop;
+mod mismatched_range;
 mod missing_comma;
 mod operator_precedence;
 mod repeated_condition;
@@ -14,6 +15,7 @@ mod same_branches;
 mod same_operand;
 mod self_assignment;
 mod size_of_pointer;
+mod stalled_loop;
 mod stray_semicolon;
 mod swapped_arguments;
 mod unreachable_code;
@@ -31,6 +33,7 @@ pub(super) const FAMILY: Family = Family {
         &dropped_result::RULE,
         &endless_recursion::RULE,
         &jump_outside_loop::RULE,
+        &mismatched_range::RULE,
         &missing_comma::RULE,
         &operator_precedence::RULE,
         &repeated_condition::RULE,
@@ -40,6 +43,7 @@ pub(super) const FAMILY: Family = Family {
         &same_operand::RULE,
         &self_assignment::RULE,
         &size_of_pointer::RULE,
+        &stalled_loop::RULE,
         &stray_semicolon::RULE,
         &swapped_arguments::RULE,
         &unreachable_code::RULE,

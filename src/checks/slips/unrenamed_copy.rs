@@ -19,6 +19,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.py", "a = f(a, b, a)\nb = f(b, a, b)\nx = m.a * p.a + q\ny = m.b * p.a + q\n"),
         Example::new("a.js", "if (!a) return a;\nif (!b) return a;"),
         Example::new("a.c", "void f(void) {\n  copy(&a->x, &b->x, sizeof a->x);\n  copy(&a->y, &b->x, sizeof a->y);\n}"),
+        Example::new("a.js", "Socket.Socket = Socket;\nSocket.Server = Server;\n"),
     ],
     check: Check::Node(&[Kind::If, Kind::Assign, Kind::Declare, Kind::Call, Kind::Loop, Kind::ForEach], check),
     ..Rule::DEFAULT
@@ -50,7 +51,8 @@ fn check<'t>(code: &Analysis<'t>, copy: Node<'t>) -> Option<Report<'t>> {
         let is_new = !became.contains_key(first.text());
         // What the first statement declares, the second may well build on.
         let builds_on = code.binding(*kept).is_some_and(|it| original.contains(it.declaration));
-        let is_clear = renamed.len() > 1 || guards_other(copy, *first, *kept);
+        let is_clear = renamed.iter().filter(|it| it.kind() == kept.kind()).count() > 1
+            || guards_other(copy, *first, *kept);
         // An error message often names both things.
         let is_told = kept.outwards().any(|it| it.is(Kind::Throw));
         // The members of one object are filled from the same member of another.
