@@ -150,6 +150,14 @@ impl<'t> Analysis<'t> {
 fn entered_by(node: Node<'_>) -> Option<Guard<'_>> {
     let parent = node.parent()?;
     let (test, holds) = match (parent.kind(), node.role()) {
+        // In a `switch` without a value, each case is a test.
+        (Kind::Case, Role::Body)
+            if parent.parent()?.value().is_none()
+                && parent.all(Role::Pattern).count() == 1
+                && parent.parent()?.grammar() != "select_statement" =>
+        {
+            (parent.child(Role::Pattern)?, true)
+        }
         (Kind::If | Kind::Ternary, Role::Then)
         | (Kind::Case, Role::Body)
         | (Kind::Comprehension, Role::Value) => (parent.condition()?, true),

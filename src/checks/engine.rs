@@ -8,7 +8,7 @@ use super::report::{Place, Report};
 use super::rule::{Check, Comparison, Rule};
 use super::suggestion::{self, Edit};
 use super::suppression::Suppressions;
-use super::test_code::{is_fixture_path, is_test_code, is_test_path};
+use super::test_code::{is_fixture_path, is_published, is_test_code, is_test_path};
 use super::{History, NoHistory, catalog};
 use crate::analysis::Analysis;
 use crate::change::FileChange;
@@ -50,7 +50,7 @@ pub fn run(
                 reports
             }
         };
-        if reports.is_empty() || (rule.is_habit)(&old) {
+        if reports.is_empty() || (rule.is_habit)(&comparison) {
             continue;
         }
         let silenced = suppressions.of(rule);
@@ -89,7 +89,8 @@ pub fn accepts_fix(file: &FileChange, parsed: &Parsed, line: u32, fixed: &str) -
 }
 
 fn rules_for(file: &FileChange, language: Option<Language>, scope: Scope) -> Vec<&'static Rule> {
-    let (is_test, is_fixture) = (is_test_path(&file.path), is_fixture_path(&file.path));
+    let (is_test, is_fixture) =
+        (is_test_path(&file.path) || is_published(&file.path), is_fixture_path(&file.path));
     let applies = |rule: &&Rule| {
         (rule.languages.is_empty() || language.is_some_and(|it| rule.languages.contains(&it)))
             && (scope == Scope::All || rule.is_security)

@@ -14,6 +14,11 @@ pub trait History {
     /// The messages of the commits under review.
     fn messages(&self) -> Vec<String>;
 
+    /// Whether the change itself says that it fixes a bug.
+    fn is_fix(&self) -> bool {
+        false
+    }
+
     /// Whether the change adds this line to another file than `path`.
     fn adds_elsewhere(&self, path: &str, line: LineId) -> bool;
 
@@ -54,7 +59,10 @@ impl LineId {
         let line = line.trim();
         let is_aside = COMMENTS.iter().chain(IMPORTS).any(|start| line.starts_with(start));
         let words = line.trim_matches(|c: char| !c.is_alphanumeric());
+        // Go lists its imports as bare strings.
+        let is_listed_import = line.starts_with('"') && line.ends_with('"') && !line.contains(' ');
         if is_aside
+            || is_listed_import
             || line.contains(" = require(")
             || ["", "end", "fi", "done", "esac", "else"].contains(&words)
         {

@@ -28,7 +28,7 @@ pub use engine::{Scope, accepts_fix, run, run_on_text};
 pub use history::*;
 pub use manual::manual;
 pub use rule::{Example, Family, Rule};
-pub use test_code::is_test_path;
+pub use test_code::{is_published, is_test_path};
 
 pub const FAMILIES: &[&Family] = &[
     &basics::FAMILY,

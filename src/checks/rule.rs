@@ -36,8 +36,8 @@ pub struct Rule {
     pub yields_to: &'static str,
     /// Runs also on code that comes from another file, since the move may be what breaks it.
     pub on_moved_code: bool,
-    /// Whether the old version shows that its authors write this on purpose.
-    pub is_habit: fn(&Analysis) -> bool,
+    /// Whether the file shows that its authors write this on purpose.
+    pub is_habit: fn(&Comparison) -> bool,
     /// Each gives one finding. The first is shown to people.
     pub bad: &'static [Example],
     /// Each gives none. The first is shown to people.

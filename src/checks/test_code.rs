@@ -32,6 +32,11 @@ pub(super) fn is_fixture_path(path: &str) -> bool {
         || folders(path).any(|folder| is_listed(&folder, FIXTURE_FOLDERS))
 }
 
+/// Part of a manual or its site, whose scripts are mostly a generator's.
+pub fn is_published(path: &str) -> bool {
+    folders(path).any(|folder| is_listed(&folder, "doc docs apidocs javadoc"))
+}
+
 /// Rust keeps its tests beside the code.
 pub(super) fn is_test_code(node: Node) -> bool {
     let marks_test = |attribute: Node| {

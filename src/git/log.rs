@@ -18,7 +18,7 @@ const CHORE_WORDS: &str = "typos?|spelling|grammar|wording|lint|lints|linters?|l
     styling|cs|indentation|whitespace|comments?|docs?|documentation|docstrings?|javadocs?|phpdocs?|\
     readme|changelog|tests?|specs?|ci|build|warnings?|deprecations?|types|typings?|merge|rebase|\
     conflicts?|wip|fixup|fix up|revert|reverts|refactor|refactoring|cleanup|chore|perf|bump|review|\
-    upgrade|migrate|nits?";
+    upgrade|migrate|nits?|compile|compilation|auto-format|annotations?";
 
 /// A commit with exactly one parent.
 #[derive(Debug, Clone)]
@@ -42,16 +42,21 @@ impl Commit {
 
     /// Whether the subject says that it fixes a bug.
     pub fn is_fix(&self) -> bool {
-        static FIX: LazyLock<Regex> = LazyLock::new(|| any_word(FIX_WORDS));
-        static CHORE: LazyLock<Regex> = LazyLock::new(|| any_word(CHORE_WORDS));
-        let subject = self.subject().as_bytes();
-        FIX.is_match(subject) && !CHORE.is_match(subject)
+        describes_fix(&self.message)
     }
 
     fn parse(record: &str) -> Option<Self> {
         let mut fields = record.splitn(3, ' ').map(str::to_owned);
         Some(Self { id: fields.next()?, parent: fields.next()?, message: fields.next()? })
     }
+}
+
+/// By its subject.
+pub fn describes_fix(message: &str) -> bool {
+    static FIX: LazyLock<Regex> = LazyLock::new(|| any_word(FIX_WORDS));
+    static CHORE: LazyLock<Regex> = LazyLock::new(|| any_word(CHORE_WORDS));
+    let subject = message.lines().next().unwrap_or_default().as_bytes();
+    FIX.is_match(subject) && !CHORE.is_match(subject)
 }
 
 fn any_word(words: &str) -> Regex {

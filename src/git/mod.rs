@@ -9,7 +9,7 @@ mod repo;
 mod tree;
 
 pub use diff::{Delta, EntryKind, Version};
-pub use log::{Commit, FixCommit};
+pub use log::{Commit, FixCommit, describes_fix};
 pub use mirror::{Mirror, Remote};
 pub use objects::Content;
 pub use repo::Repo;

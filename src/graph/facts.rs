@@ -52,6 +52,8 @@ pub struct Facts {
     pub constants: Vec<Constant>,
     /// It may define more than is listed: by macros, at run time, or where the parser gave up.
     pub is_open: bool,
+    /// The name of a header does not tell.
+    pub is_cpp: bool,
     /// The definitions in the order of their names, worked out when first asked for.
     #[serde(skip)]
     pub(super) by_name: OnceCell<Vec<usize>>,

@@ -244,8 +244,10 @@ impl<'a> View<'a> {
         let facts = file.is_read().then(|| self.blobs.facts(path, file)).flatten();
         let facts = facts.unwrap_or_else(|| Rc::new(Facts { is_open: true, ..Facts::default() }));
         let is_script = file.language.is_none() && !crate::paths::file_name(path).contains('.');
-        let language = file
-            .language
+        let language = facts
+            .is_cpp
+            .then_some(Language::Cpp)
+            .or(file.language)
             .or_else(|| Language::of_file(path, is_script.then(|| self.text(path))??.as_str()));
         Some(Rc::new(Unit { path: path.to_owned(), language, facts }))
     }

@@ -15,7 +15,7 @@ use crate::cache::Store;
 use crate::change::{Change, ChangeKind, Entry, FileChange, Text, is_documentation};
 use crate::checks::{Edit, History, LineId, PastFix, is_test_path, names_on};
 use crate::finding::{Digest, Side};
-use crate::git::{Content, Repo};
+use crate::git::{Content, Repo, describes_fix};
 use crate::paths::file_name;
 use crate::syntax::Language;
 
@@ -175,6 +175,10 @@ impl History for GitHistory<'_> {
             Some(messages.chain(self.change.title.clone()).collect())
         };
         self.messages.get_or_init(|| read().unwrap_or_default()).clone()
+    }
+
+    fn is_fix(&self) -> bool {
+        self.messages().iter().any(|message| describes_fix(message))
     }
 
     fn adds_elsewhere(&self, path: &str, line: LineId) -> bool {

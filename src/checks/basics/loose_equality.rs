@@ -22,6 +22,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "f(a == b); // eslint-disable-line eqeqeq\n"),
         Example::new("a.js", "f(a == b, a == c, a == d, a != e, a == g);\nf(a == h);\n")
             .was("f(a == b, a == c, a == d, a != e, a == g);\n"),
+        Example::new("a.js", "f(a == b, a != c);\n").was("f(a === b, a !== c);\n"),
     ],
     check: Check::Node(&[Kind::Binary], check),
     is_habit,
@@ -44,9 +45,13 @@ fn check<'t>(_: &Analysis<'t>, comparison: Node<'t>) -> Option<Report<'t>> {
     Some(report.fix(comparison.operator_span(), strict))
 }
 
-fn is_habit(code: &Analysis) -> bool {
+/// They are already the greater part, or the change turns several strict ones into them.
+fn is_habit(change: &Comparison) -> bool {
     const FEWEST: usize = 5;
-    let count =
-        |operators| code.tree.nodes().filter(|it| is_listed(it.operator(), operators)).count();
-    count("== !=") >= count("=== !==").max(FEWEST)
+    let [(loose, strict), (loose_now, strict_now)] = [change.old, change.new].map(|code| {
+        let count =
+            |wanted| code.tree.nodes().filter(|it| is_listed(it.operator(), wanted)).count();
+        (count("== !="), count("=== !=="))
+    });
+    loose >= strict.max(FEWEST) || strict_now + 1 < strict && loose + 1 < loose_now
 }

@@ -118,6 +118,9 @@ fn is_settled<'t>(code: &Analysis<'t>, variable: Node<'t>, depth: u8) -> bool {
         let Some(source) = writer(*write) else { return false };
         let Some(value) = source.value() else { return source.is(Kind::Assign) };
         let is_loop = source.is(Kind::ForEach);
+        if is_loop && value.text().trim_start_matches(['$', '(', '`']).starts_with("seq ") {
+            return true;
+        }
         value.local_descendants().take(64).all(|part| match part.kind() {
             Kind::Text if is_loop => !part.text().contains(['*', '?', ' ']),
             Kind::Text => !is_unsafe_path(part.text()),

@@ -9,7 +9,7 @@ pub(super) const RULE: Rule = Rule {
     reason: "`[A-z]` takes in the six signs between `Z` and `a`. In `[a|b|c]` the bar is one more \
         character. A bare dot between two runs of digits matches anything. `(\\d)+` captures only the \
         last digit, which is reported when the function reads that group. In JavaScript and Go, `{,2}` is \
-        plain text.",
+        plain text. In `^a|b|c` the anchor holds for `a` alone.",
     bad: &[
         Example::new("version.py", "VERSION = re.compile(r\"\\d+.\\d+\")\n"),
         Example::new("a.js", "const a = /^[a-zA-z]+$/;").fixed("const a = /^[a-zA-Z]+$/;"),
@@ -18,6 +18,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.py", "unit_re = '[y|m|d]'\n"),
         Example::new("a.py", "def f(a):\n    return re.search(r'-(\\d)+$', a).group(1)\n"),
         Example::new("a.js", "const a = /^a{,2}b/;"),
+        Example::new("a.js", "const a = /^get|head$/;"),
     ],
     good: &[
         Example::new("version.py", "VERSION = re.compile(r\"\\d+\\.\\d+\")\n"),
@@ -51,6 +52,9 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
     }
     if DIGITS.iter().any(|digit| pattern.contains(&format!("{digit}+.{digit}"))) {
         return Some(report("dot", "."));
+    }
+    if anchors_one_alternative(pattern) {
+        return Some(report("anchor", "^"));
     }
     // Python, Ruby and PHP read a missing lower bound as 0.
     let is_literal_brace = node.language().is_script() || node.language() == Language::Go;
@@ -103,4 +107,9 @@ fn lists_alternatives(class: &str) -> bool {
     let is_word = |it: &&str| !it.is_empty() && it.chars().all(|c| c.is_ascii_alphanumeric());
     options.iter().all(is_word)
         && (options.len() > 2 || options.len() == 2 && options.iter().all(|it| it.len() > 1))
+}
+
+/// `^get|head|post`: several plain words, of which only the first is tied to the start.
+fn anchors_one_alternative(pattern: &str) -> bool {
+    regex!(r"^\^[A-Za-z][A-Za-z0-9:_-]+(\|[A-Za-z][A-Za-z0-9:_-]+)+\$?$").is_match(pattern)
 }

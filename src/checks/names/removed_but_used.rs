@@ -52,6 +52,8 @@ pub(super) const RULE: Rule = Rule {
             .was("async function f() {\n  const a = g();\n  a.b();\n}\n"),
         Example::new("a.rs", "type B = a::Builder;\nfn f(b: Vec<_>) {}\n")
             .was("use a::{Builder, Ext as _};\nfn f(b: Vec<_>) {}\n"),
+        Example::new("a.rs", "use crate::color::{self, Mode};\nfn f() { color::g(); }\n")
+            .was("use crate::color;\nfn f() { color::g(); }\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -111,6 +113,14 @@ pub(super) fn declaration<'t>(change: &Comparison<'_, 't>, name: Node<'t>) -> Op
     let source = writer(before.declaration)?;
     let is_certain = match name.language() {
         Language::Go => is_import && !adds_import(),
+        // `use a::{self, B}` binds `a`.
+        Language::Rust
+            if change.new.tree.nodes().any(|it| {
+                it.is(Kind::Import) && it.text().contains(&format!("{}::{{", name.text()))
+            }) =>
+        {
+            false
+        }
         // After `use anyhow::anyhow` is gone, the name still means the crate.
         Language::Rust if source.text().contains(&format!("{}::", name.text())) => false,
         Language::Rust => {

@@ -39,7 +39,7 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
             rdb.set_trace debugpy.breakpoint debugpy.wait_for_client sys.breakpointhook"
         }
         Language::Ruby => "binding.pry binding.irb binding.break binding.remote_pry",
-        Language::CSharp => "Debugger.Break Debugger.Launch",
+        Language::CSharp => "Debugger.Break",
         Language::Php => "xdebug_break",
         Language::Go => "runtime.Breakpoint",
         _ => "",

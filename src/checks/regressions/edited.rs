@@ -64,7 +64,7 @@ impl<'t> Edited<'t> {
 
     fn gains_nothing_outside(&self, part: Option<Node<'t>>) -> bool {
         let element = |it: Node<'t>| match it.kind() {
-            Kind::Name | Kind::Word => Some((Kind::Name, it.text())),
+            Kind::Name | Kind::Word if it.text() != "_" => Some((Kind::Name, it.text())),
             Kind::If | Kind::Ternary | Kind::Try | Kind::With | Kind::Assert | Kind::Assign => {
                 Some((it.kind(), ""))
             }

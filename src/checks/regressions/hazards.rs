@@ -73,6 +73,10 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
             dangers.iter().map(move |&danger| Hazard { danger, subject, operation })
         }));
     };
+    let is_measured = |it: Node| it.op() == Op::TypeOf && language.is_c();
+    if operation.ancestors().take(3).any(is_measured) {
+        return Vec::new();
+    }
     // Elsewhere a missing element is a null, which hurts only when it is used.
     let is_lenient = language.is_script()
         || matches!(language, Language::Ruby | Language::Php | Language::Shell);
@@ -100,7 +104,7 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
             let is_any_slice =
                 |it: &Node| it.is(Kind::Range) && it.children().all(|it| it.integer() == Some(0));
             if let Some(key) = key.filter(|it| must_exist && !is_any_slice(it)) {
-                add(&[Danger::TooShort], operation.object());
+                add(&[Danger::TooShort], operation.object().filter(|_| !is_counted(code, key)));
                 add(
                     &[Danger::MissingKey],
                     operation.object().filter(|_| operation.role() != Role::Target),
@@ -141,6 +145,7 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
             if language != Language::Shell
                 && operation.argument(0).is_some()
                 && !has_word(name, TAKES_NULL)
+                && !(language == Language::Go && is_listed(name, "len cap append copy"))
             {
                 operation.arguments().for_each(|it| add(&[Danger::NullArgument], Some(it)));
             }
@@ -157,6 +162,13 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
         _ => {}
     }
     found
+}
+
+/// Whether a loop gives the position, and so has a bound of its own.
+fn is_counted<'t>(code: &Analysis<'t>, key: Node<'t>) -> bool {
+    terms(key)
+        .filter_map(|it| code.binding(it))
+        .any(|it| matches!(it.scope.kind(), Kind::Loop | Kind::ForEach))
 }
 
 fn is_checked_at_run_time(cast: Node) -> bool {
@@ -258,8 +270,11 @@ impl<'t> Hazard<'t> {
                     matches!(op, Op::Greater | Op::GreaterOrEqual | Op::Equal)
                         || op == Op::NotEqual && other.integer() == Some(0)
                 };
-                let is_at_an_end =
-                    || self.operation.child(Role::Key).is_none_or(|it| it.integer().is_some());
+                let is_at_an_end = || {
+                    self.operation
+                        .child(Role::Key)
+                        .is_none_or(|it| code.resolve(it).integer().is_some())
+                };
                 asks(if guard.holds { NON_EMPTINESS } else { EMPTINESS })
                     || guard.holds && is_length(guard.test)
                     || is_truthy && self.subject.language() == Language::Python && is_at_an_end()
@@ -346,6 +361,12 @@ impl<'t> Hazard<'t> {
             Some((left, Op::Equal, _)) if left.op() == Op::TypeOf => left.value(),
             None if guard.holds && guard.test.is_named("is_a? kind_of?") && names_builtin(0) => {
                 guard.test.receiver()
+            }
+            None if guard.holds && guard.test.is_named("respond_to? hasattr method_exists") => {
+                let mut asked =
+                    guard.test.arguments().map(|it| it.text().trim_matches([':', '\'', '"']));
+                let is_this_member = asked.any(|it| Some(it) == self.operation.name());
+                guard.test.receiver().or(guard.test.argument(0)).filter(|_| is_this_member)
             }
             None if guard.holds && guard.test.is_named("isinstance") && names_builtin(1) => {
                 guard.test.argument(0)

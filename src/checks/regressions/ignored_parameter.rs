@@ -13,6 +13,8 @@ pub(super) const RULE: Rule = Rule {
             .was("def fetch(url, timeout):\n    return session.get(url, timeout=timeout)\n"),
         Example::new("A.java", "class A { A(int a, int size) {\n  this(a);\n} }")
             .was("class A { A(int a, int size) {\n  this(a, size);\n} }"),
+        Example::new("A.cs", "class A {\n  A(int a, int size) : this(a) { }\n}")
+            .was("class A {\n  A(int a, int size) : this(a, size) { }\n}"),
     ],
     good: &[
         Example::new("client.py", "def fetch(url):\n    return session.get(url)\n")
@@ -65,8 +67,9 @@ fn ignored<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Option<(Node
             it.name().is_some_and(|it| !is_listed(it.trim_start_matches('$'), AMBIENT))
         })?;
         let [read] = change.old.binding(old.target()?)?.reads[..] else { return None };
-        (change.new.binding(name)?.reads.is_empty() && read.passed_to().is_some())
-            .then_some((read, new))
+        // C#'s `: this(a)` is no call in the common form.
+        let is_passed = read.passed_to().or(read.parent().filter(|it| it.role() == Role::Init));
+        (change.new.binding(name)?.reads.is_empty() && is_passed.is_some()).then_some((read, new))
     })?;
     (edited.gains_nothing() && statements(&mut edited.before()) == statements(&mut edited.after()))
         .then_some(lost)

@@ -105,7 +105,8 @@ fn lost_exit<'t>(old: Node<'t>, new: Node<'t>) -> Option<(Node<'t>, &'static str
     let exit = old
         .last_child()
         .filter(|it| matches!(it.kind(), Kind::Return | Kind::Continue | Kind::Goto))?;
-    let says_failure = |it: Node| it.name().is_some_and(|name| has_word(name, FAILURES));
+    let says_failure =
+        |it: Node| it.name().or(it.plain_text()).is_some_and(|name| has_word(name, FAILURES));
     let notice = new.last_child()?.bare().of(Kind::Call)?;
     let is_same = old
         .children()

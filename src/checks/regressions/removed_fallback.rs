@@ -193,7 +193,8 @@ fn loses_default(old: Node, new: Node) -> bool {
         kind => matches!(kind, Kind::String | Kind::Number | Kind::List | Kind::Map),
     };
     // A function may simply have been found never to give null.
-    let may_be_missing = !new.is(Kind::Call) || new.name().is_some_and(|it| has_word(it, LOOKUPS));
+    let may_be_missing =
+        new.argument(0).is_none() || new.name().is_some_and(|it| has_word(it, LOOKUPS));
     default.is_some_and(is_stand_in) && may_be_missing && old.role() != Role::Condition
 }
 

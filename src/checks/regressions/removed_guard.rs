@@ -3,6 +3,7 @@ use std::collections::{HashMap, HashSet};
 use super::edited::{Edited, added_lines, has_moved, is_touched, unless_announced};
 use super::hazards::{Danger, Hazard, hazards};
 use super::suppliers::Suppliers;
+use crate::analysis::within;
 use crate::checks::prelude::*;
 use crate::finding::Side;
 
@@ -11,8 +12,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A test is removed while the operation that it protected stays",
     reason: "The old code ruled out a null, an empty list, a missing key, a zero divisor, a bad index \
         or size, a wrong type or a failed call before it went on; the new code goes on regardless. Not reported \
-        when anything may have taken the test's place: another condition, a `try`, a new source or \
-        use of the value, other parameters, the same test elsewhere in the change, or an edit to the \
+        when anything may have taken the test's place: anything new in the function, \
+        other parameters, the same test elsewhere in the change, or an edit to the \
         field, function or callers that supply the value. Nor when a \
         commit's message calls the test needless.",
     yields_to: "unchecked-allocation used-before-check null-dereference",
@@ -37,6 +38,9 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.go", "package a\nfunc f(w W) {\n\tw.(H).Do()\n}").was("package a\nfunc f(w W) {\n\tif h, ok := w.(H); ok {\n\t\th.Do()\n\t}\n}"),
         Example::new("a.php", "<?php function f($a) {\n  echo $a['b'];\n}").was("<?php function f($a) {\n  if (isset($a['b'])) echo $a['b'];\n}"),
         Example::new("a.js", "function f(a) {\n  g(a.b.c() || 1);\n}").was("function f(a) {\n  g(a.b?.c() || 1);\n}"),
+        Example::new("A.java", "class A { String f(B b) {\n  return b.type().name();\n} }").was("class A { String f(B b) {\n  T type = b.type();\n  return type == null ? null : type.name();\n} }"),
+        Example::new("a.py", "def f(a):\n    a.close()\n").was("def f(a):\n    if hasattr(a, 'close'):\n        a.close()\n"),
+        Example::new("a.c", "void f(void) {\n  T *p = make(sizeof(*p));\n  p->a = 1;\n}").was("void f(void) {\n  T *p = make(sizeof(*p));\n  if (!p) return;\n  p->a = 1;\n}"),
     ],
     good: &[
         Example::new("fetch.go", "package feed\n\nfunc status(resp *Response) int {\n\tif !answered(resp) {\n\t\treturn 0\n\t}\n\treturn resp.Code\n}\n")
@@ -50,6 +54,8 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "function f(a) {\n  if (a?.b == null) return;\n  g(a.b);\n}").was("function f(a) {\n  if (a == null || a.b == null) return;\n  g(a.b);\n}"),
         Example::new("a.py", "def f(a: str):\n    a.split()\n").was("def f(a: str):\n    if a is None:\n        return\n    a.split()\n"),
         Example::new("a.go", "package a\nfunc f(s []int) {\n\tfor i := range len(s) {\n\t\tg(s[i])\n\t}\n}").was("package a\nfunc f(s []int) {\n\tfor i := 0; i < len(s); i++ {\n\t\tg(s[i])\n\t}\n}"),
+        Example::new("a.go", "package a\nfunc f(a []int) bool {\n\treturn len(a) > 0\n}").was("package a\nfunc f(a []int) bool {\n\treturn a != nil && len(a) > 0\n}"),
+        Example::new("a.go", "package a\nfunc f(a []int) {\n\tfor i := len(a) - 1; i >= 0; i-- {\n\t\tg(a[i])\n\t}\n}").was("package a\nfunc f(a []int) {\n\tif len(a) == 0 {\n\t\treturn\n\t}\n\tfor i := len(a) - 1; i >= 0; i-- {\n\t\tg(a[i])\n\t}\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -61,7 +67,7 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let edited = Edited::all(change);
     let mut exposed: Vec<_> = edited
         .iter()
-        .filter(|it| it.keeps_parameters())
+        .filter(|it| it.keeps_parameters() && it.gains_nothing())
         .flat_map(|it| exposed(change, it))
         .collect();
     if exposed.is_empty() {
@@ -103,18 +109,23 @@ fn report<'t>(hazard: Hazard<'t>, test: Node<'t>) -> Report<'t> {
 
 /// The first operation on each value that has lost its protection, with the test that gave it.
 fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<'t>, Node<'t>)> {
-    let kind = |it: &Hazard| (it.danger, it.subject.shape());
+    // A variable that only held a call's result for the test may have gone with it.
+    let shape = |node: Node<'t>| {
+        let is_inlined = std::ptr::eq(node.tree(), change.old.tree)
+            && node.is(Kind::Name)
+            && !within(change.new.mentions(node.text()), edited.new.indices())
+                .iter()
+                .any(|it| it.is(Kind::Name));
+        if is_inlined { change.old.resolve(node) } else { node }.shape()
+    };
+    let kind = |it: &Hazard<'t>| (it.danger, shape(it.subject));
     // `a?.b` and `a.b` are the same operation.
     let identity =
-        |it: &Hazard| (kind(it), it.operation.children().map(Node::shape).collect::<Vec<_>>());
+        |it: &Hazard<'t>| (kind(it), it.operation.children().map(shape).collect::<Vec<_>>());
     let (mut lost, mut open_before, mut doubted) =
         (HashMap::new(), HashMap::<_, usize>::new(), HashSet::new());
-    // What a callee does with a null is not known, so this counts only where nothing else is going on.
-    let is_plain_removal = edited.gains_nothing();
-    for hazard in edited.before().flat_map(|node| hazards(change.old, node)).filter(|it| {
-        !is_compilers_job(change.old, *it)
-            && (is_plain_removal || it.danger != Danger::NullArgument)
-    }) {
+    let before = edited.before().flat_map(|node| hazards(change.old, node));
+    for hazard in before.filter(|it| !is_compilers_job(change.old, *it)) {
         match hazard.protection(change.old) {
             Some(test)
                 if is_touched(change, Side::Old, test) && !test.statement().is(Kind::Assert) =>
@@ -136,10 +147,6 @@ fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<
     }
     let (known, handled): (HashSet<_>, _) =
         (edited.before().map(Node::shape).collect(), edited.newly_handled());
-    let old_tries = edited.before().filter(|it| it.is(Kind::Try)).count();
-    if edited.after().filter(|it| it.is(Kind::Try)).count() > old_tries {
-        return Vec::new();
-    }
     let mut found = Vec::new();
     for hazard in edited.after().flat_map(|node| hazards(change.new, node)) {
         let Some(&test) = lost.get(&identity(&hazard)) else { continue };

@@ -119,18 +119,14 @@ fn unlocked<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Option<Node
 /// Whether the new version has taken the lock before this statement, and not given it back.
 fn is_held<'t>(lock: Node<'t>, statement: Node<'t>, edited: &Edited<'t>) -> bool {
     let is_it = |it: Option<Node>| it.is_some_and(|it| it.bare().same_as(lock));
-    let earlier = edited.after().take_while(|it| *it != statement);
+    let leads_there = |it: &Node<'t>| {
+        it.body().or(it.parent()).is_some_and(|covered| covered.contains(statement))
+    };
+    let earlier = edited.after().take_while(|it| *it != statement).filter(leads_there);
     earlier.fold(false, |is_held, it| {
-        let unlocks = it.is_statement() && it.name().is_some_and(|it| has_word(it, "unlock"));
-        match is_it(lock_of(it)) {
-            true => is_held || it.contains(statement) || it.body().is_none(),
-            false => {
-                is_held
-                    && !(unlocks
-                        && is_it(it.argument(0).or(it.receiver()))
-                        && it.parent().is_some_and(|it| it.contains(statement)))
-            }
-        }
+        let unlocks = it.name().is_some_and(|name| has_word(name, "unlock"))
+            && is_it(it.argument(0).or(it.receiver()));
+        is_it(lock_of(it)) || is_held && !unlocks
     })
 }
 

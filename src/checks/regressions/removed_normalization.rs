@@ -65,8 +65,9 @@ fn narrows(old: Node, new: Node) -> bool {
             .is_some_and(|it| is_listed(it.text(), "long double float int64_t uint64_t"));
     let is_wide =
         |it: Node| it.is(Kind::Cast) || it.is(Kind::Number) && it.text().contains(['.', 'L']);
-    let operation =
-        new.parent().filter(|it| matches!(it.op(), Op::Multiply | Op::Shift | Op::Divide));
+    let operation = new
+        .parent()
+        .filter(|it| matches!(it.op(), Op::Multiply | Op::Shift | Op::Divide | Op::Add));
     widens && operation.is_some_and(|it| !it.descendants().take(16).any(is_wide))
 }
 

@@ -1,6 +1,6 @@
 use super::edited::Edited;
 use super::replaced::{judge_replacements, only_removal};
-use crate::analysis::{is_self, within, writer};
+use crate::analysis::{Origin, is_self, within, writer};
 use crate::checks::names_on;
 use crate::checks::prelude::*;
 use crate::checks::words::has_word;
@@ -10,7 +10,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A step that the code around it relies on is left out",
     reason: "A case loses its `break` and runs into the next; a constructor or clean-up method no longer \
         calls its base class's; a field or variable that is still read loses its first value; a freed \
-        pointer in a structure is no longer cleared. Not reported when the function gains anything else, \
+        pointer in a structure is no longer cleared; a way out no longer calls the callback; a listener \
+        is no longer taken off. Not reported when the function gains anything else, \
         or when the change also works on that name elsewhere.",
     yields_to: "used-before-assignment undefined-name",
     bad: &[
@@ -22,6 +23,8 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.c", "int f(void) {\n  int n;\n  if (g()) n = 1;\n  return n;\n}").was("int f(void) {\n  int n = 0;\n  if (g()) n = 1;\n  return n;\n}"),
         Example::new("A.java", "class A {\n  List<B> all;\n  int f() { return all.size(); }\n}").was("class A {\n  List<B> all = List.of();\n  int f() { return all.size(); }\n}"),
         Example::new("A.cs", "class A : B { void Dispose() {\n  G();\n} }").was("class A : B { void Dispose() {\n  G();\n  base.Dispose();\n} }"),
+        Example::new("a.js", "function f(a, done) {\n  if (!a) {\n    return;\n  }\n  g(a, done);\n}").was("function f(a, done) {\n  if (!a) {\n    done();\n    return;\n  }\n  g(a, done);\n}"),
+        Example::new("a.js", "function start() { a.on('b', g); }\nfunction stop() {\n  h();\n}").was("function start() { a.on('b', g); }\nfunction stop() {\n  a.off('b', g);\n  h();\n}"),
     ],
     good: &[
         Example::new("keys.c", "void press(int key) {\n    switch (key) {\n    case UP:\n        move(-1);\n    }\n}\n")
@@ -33,7 +36,7 @@ pub(super) const RULE: Rule = Rule {
     ..Rule::DEFAULT
 };
 
-const TOPICS: &str = "fall fallthrough super base init initialize initialise initialization initializer cleanup simplify";
+const TOPICS: &str = "fall fallthrough super base init initialize initialise initialization initializer cleanup simplify callback listener listeners";
 const LIFECYCLE: &str = "init initialize construct dispose close destroy teardown";
 const MOST_MENTIONS: usize = 64;
 
@@ -45,6 +48,8 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
                 let step = only_removal(old, new)?;
                 let variant = match step.kind() {
                     Kind::Break => falls_through(change.new, step, new).then_some("break"),
+                    Kind::Call if is_completion(change.old, step) => Some("callback"),
+                    Kind::Call if leaves_listener(change.new, step) => Some("listener"),
                     Kind::Call => is_base_call(step).then_some("base"),
                     Kind::Assign if leaves_dangling(step) => Some("dangling"),
                     Kind::Assign => is_still_read(change, step).then_some("unset"),
@@ -77,6 +82,28 @@ fn is_base_call(call: Node) -> bool {
     own == call.name()
         && own.is_some_and(|it| has_word(it, LIFECYCLE))
         && names_on(call.text()).next().is_some_and(|it| is_listed(it, "super parent base"))
+}
+
+/// Whether it is the last call of the function's callback on its way.
+fn is_completion<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
+    let callback = call.callee().filter(|it| it.is_named("callback cb done next resolve reject"));
+    let calls_back =
+        |it: Node| it.descendants().any(|it| callback.is_some_and(|own| own.same_as(it)));
+    callback.and_then(|it| code.binding(it)).is_some_and(|it| it.origin == Origin::Parameter)
+        && call.next_sibling().is_some_and(|it| it.is(Kind::Return) && it.is_leaf())
+        && !call.earlier_siblings().any(calls_back)
+}
+
+/// Whether it takes off a listener that the new version still adds, and takes off nowhere.
+fn leaves_listener<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
+    let listener =
+        call.argument(1).filter(|_| call.is_named("removeEventListener removeListener off"));
+    let mentions = code.mentions(listener.and_then(Node::name).unwrap_or_default());
+    let mut calls = mentions.iter().take(MOST_MENTIONS).filter_map(|it| it.place().passed_to());
+    calls
+        .clone()
+        .any(|it| it.is_named("addEventListener addListener on") && it.argument(2).is_none())
+        && !calls.any(|it| it.name() == call.name())
 }
 
 /// Whether it clears a field that was just freed, in a structure that lives on.
@@ -152,6 +179,7 @@ fn uninitialized<'t>(
                 || new.child(Role::Type).is_some_and(|it| !it.text().contains(['<', ':']));
             first.is_literal()
                 && is_scalar
+                && !name.has(Flag::Array)
                 && binding.is_local()
                 && !new.has(Flag::Static)
                 && !is_lent

@@ -1,6 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
-use crate::change::Hunk;
+use crate::change::{Hunk, is_documentation, is_manifest};
 use crate::checks::history::without;
 use crate::checks::prelude::*;
 use crate::checks::words::has_word;
@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
     reason: "A stale branch, a bad merge or a tidy-up can restore code that was once changed to fix \
         a bug. The comment cites that commit. A fix is a small commit on the base side whose subject \
         says so, and most of what it did to the file must be reversed in place. Not reported when a \
-        commit of the change announces a revert or cites the fix, when the lines only move, when their \
+        commit of the change announces a revert, cites the fix or is a bug fix itself, when the lines only move, when their \
         whole function goes, or when the change replaces the fix with new code that has the same names.",
     bad: &[
         Example::new("pages.py", "def page_count(rows, size):\n    return len(rows) // size\n")
@@ -38,7 +38,9 @@ const MOST_CANDIDATES: usize = 50;
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let file = change.file;
-    if file.old.as_str().is_empty() {
+    let is_aside =
+        is_manifest(&file.path) || is_documentation(&file.path) || file.path.ends_with(".kts");
+    if file.old.as_str().is_empty() || is_aside {
         return Vec::new();
     }
     let edits = Edits::new(change);
@@ -48,7 +50,9 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     else {
         return Vec::new();
     };
-    let is_superseded = fix.is_confined && is_edited_elsewhere(change, hunk);
+    // Whoever fixes the same lines again has seen what stands there.
+    let is_superseded =
+        change.history.is_fix() || fix.is_confined && is_edited_elsewhere(change, hunk);
     if edits.rework(&fix.edits) || is_superseded || drops_function(change, hunk) {
         return Vec::new();
     }
@@ -129,7 +133,7 @@ impl<'a, 't> Edits<'a, 't> {
         let undone: Vec<_> =
             fix.iter().filter_map(|edit| Some((edit, self.reversing(edit)?))).collect();
         let size: usize = undone.iter().map(|(edit, _)| edit.size()).sum();
-        if 2 * size <= fix.iter().map(Edit::size).sum() {
+        if 3 * size <= 2 * fix.iter().map(Edit::size).sum::<usize>() {
             return None;
         }
         let [put_in, taken_out]: [Vec<_>; 2] = [

@@ -57,8 +57,8 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Option<Report<'t>> {
     let report = if node.is(Kind::Binary) {
         let is_overloaded = node.language() == Language::Cpp && node.op() != Op::Equal
             || node.language() == Language::Ruby && node.text().contains("should")
-            // Kotlin's grammar reads `f<T> { }` as two comparisons.
-            || node.language() == Language::Kotlin && node.op() == Op::Greater;
+            // Grammars read some calls with type arguments as two comparisons.
+            || matches!(node.language(), Language::Kotlin | Language::TypeScript) && node.op() == Op::Greater;
         let computes = node.op().is_comparison()
             || node.op() == Op::Add && node.language() != Language::Kotlin;
         // `export default a + b` is no statement of its own. Around an error, a parser may leave
@@ -153,11 +153,11 @@ fn only_returns<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
     if call.is_named("lower") && call.receiver().is_some_and(is_object) {
         return false;
     }
-    // So does the `trim` of some collections for the JVM.
+    // So does the `trim` of some collections and slices.
     let declared = || code.binding(call.receiver()?)?.declaration.parent()?.child(Role::Type);
-    if matches!(call.language(), Language::Java | Language::Kotlin)
-        && call.is_named("trim")
-        && declared().is_none_or(|it| it.text() != "String")
+    if matches!(call.language(), Language::Java | Language::Kotlin | Language::CSharp)
+        && call.is_named("trim Trim TrimStart TrimEnd")
+        && declared().is_none_or(|it| !it.text().eq_ignore_ascii_case("string"))
     {
         return false;
     }

@@ -6,6 +6,7 @@ mod dropped_result;
 mod endless_recursion;
 mod jump_outside_loop;
 mod mismatched_range;
+mod misplaced_parenthesis;
 mod missing_comma;
 mod operator_precedence;
 mod repeated_condition;
@@ -34,6 +35,7 @@ pub(super) const FAMILY: Family = Family {
         &endless_recursion::RULE,
         &jump_outside_loop::RULE,
         &mismatched_range::RULE,
+        &misplaced_parenthesis::RULE,
         &missing_comma::RULE,
         &operator_precedence::RULE,
         &repeated_condition::RULE,

@@ -35,7 +35,12 @@ fn check<'t>(code: &Analysis<'t>, choice: Node<'t>) -> Option<Report<'t>> {
         matches!(it.op(), Op::TypeOf | Op::InstanceOf) || it.is_named("isinstance isArray")
     };
     let is_empty = one.is_leaf() && !choice.is(Kind::Ternary) || one.text() == "pass";
+    // `if (status != OK) return status; return status;` only keeps to a pattern.
+    let passes_on = one
+        .value()
+        .is_some_and(|it| it.is(Kind::Name) && condition.children().any(|own| own.same_as(it)));
     let is_slip = one.same_as(other)
+        && !passes_on
         && !is_empty
         && choice.role() != Role::Else
         && code.is_pure(condition)

@@ -48,6 +48,9 @@ fn check<'t>(code: &Analysis<'t>, copy: Node<'t>) -> Option<Report<'t>> {
         let ([kept], [first, ..]) = (&kept[..], &renamed[..]) else { return None };
         let is_consistent = renamed.iter().all(|it| it.text() == first.text())
             && renamed.iter().any(|it| it.kind() == kept.kind());
+        // A variable is not renamed to a type.
+        let is_capital = |it: &Node| it.text().starts_with(char::is_uppercase);
+        let is_consistent = is_consistent && is_capital(kept) == is_capital(first);
         let is_new = !became.contains_key(first.text());
         // What the first statement declares, the second may well build on.
         let builds_on = code.binding(*kept).is_some_and(|it| original.contains(it.declaration));

@@ -7,7 +7,7 @@ use crate::graph::facts::chain::{self, THIS};
 use crate::graph::facts::{Definition, Mark, Sort, Use};
 use crate::graph::resolve::{Certainty, Scope, Target};
 use crate::graph::view::{Naming, Symbol, Unit, View};
-use crate::syntax::Language;
+use crate::syntax::{Language, is_listed};
 use crate::words::{mentions, words};
 
 /// What a use meant before the change, and what it means after it.
@@ -76,7 +76,8 @@ impl Check<'_, '_> {
         let Pairing { user, place, suspect, method } = pairing;
         let text = self.sides.after.text(&user.path)?;
         let names_owner = || mentions(text.as_str(), chain::last(&method.owner));
-        let is_related = match words(place.name()).count() {
+        let telling = words(place.name()).filter(|it| !is_listed(it, "into as to from"));
+        let is_related = match telling.count() {
             0 | 1 => place.call.as_ref().is_some_and(|it| !it.keywords.is_empty()) && names_owner(),
             _ if place.name() == place.chain => names_owner(),
             2 => suspect.reshaped.or(suspect.successor).is_some() || names_owner(),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::fit::{Fit, fit, shifts};
 use super::suspects::{Suspect, module_name, suspects};
-use super::{Check, Place, is_stand_in, written};
+use super::{Check, Place, is_stand_in, sees_far, written};
 use crate::finding::{Message, Side};
 use crate::graph::BROKEN_CALLER;
 use crate::graph::facts::chain::{self, SUPER, THIS, THIS_TYPE};
@@ -164,7 +164,15 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
             .iter()
             .filter(is_about)
             .filter_map(|it| Some((self.broken_use(user, it)?, it.line)));
-        imports.chain(uses).take_while(|_| self.check.is_informed()).collect()
+        // There an editor shows a break within one file at once, and the resolver misses much.
+        let is_out_of_reach = |((index, _), _): &((usize, Breach), u32)| {
+            let changed = self.suspects[*index].changed;
+            changed.file.path == user.new.path && sees_far(&user.new)
+        };
+        imports
+            .chain(uses.filter(|it| !is_out_of_reach(it)))
+            .take_while(|_| self.check.is_informed())
+            .collect()
     }
 
     fn broken_import(&self, user: &User, import: &Import) -> Option<usize> {
@@ -224,6 +232,7 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
         let suspect = &self.suspects[index];
         let is_doubtful = certainty == Certainty::Possible
             && !suspect.is_distinctive(self.check.sides)
+            || suspect.may_be_patch()
             || suspect.old.is_some_and(|it| it.has(Mark::Assigned) || it.has(Mark::Uncertain));
         let is_inherited =
             suspect.old.is_some_and(|it| it.has(Mark::Override)) && suspect.successor.is_none();
@@ -284,8 +293,8 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
         {
             return false;
         }
-        let sees_far =
-            way.is_empty() && matches!(unit.language, Some(CSharp | Cpp | Kotlin | Swift));
+        let is_extension = self.suspects[index].old.is_some_and(|it| it.has(Mark::Receiver));
+        let sees_far = (way.is_empty() || is_extension) && sees_far(unit);
         let has_namesake = || {
             let namesakes = self.check.after.namesakes(name, unit);
             let mut namespaces = unit.facts.imports.iter().flat_map(|it| it.chain.split('.'));

@@ -40,11 +40,10 @@ impl Check<'_, '_> {
         !self.sides.after.is_spent()
     }
 
-    /// The definitions of this name, other than `known`, that the call might run. Where functions
-    /// are overloaded, a compiler looks in more places than the resolver does.
+    /// The definitions of this name, other than `known`, that the call might run.
     fn other_overloads(&self, user: &Unit, place: &Use, known: &[Symbol]) -> Vec<Symbol> {
-        let is_overloaded = |it: &Language| it.traits().overloads && *it != Language::Java;
-        let Some((language, call)) = user.language.filter(is_overloaded).zip(place.call.as_ref())
+        let Some((language, call)) =
+            user.language.filter(|_| sees_far(user)).zip(place.call.as_ref())
         else {
             return Vec::new();
         };
@@ -59,6 +58,12 @@ impl Check<'_, '_> {
         });
         namesakes
     }
+}
+
+/// Whether its compiler looks for a name in more places than the resolver can: among extensions,
+/// local functions, implicit receivers and imports that hold for a whole project.
+fn sees_far(unit: &Unit) -> bool {
+    unit.language.is_some_and(|it| it.traits().overloads && it != Language::Java)
 }
 
 /// A test's own definition may stand in for a foreign one, which is what other code gets.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::fit::{Fit, Misfit, fit};
 use super::{Check, Place, is_stand_in};
-use crate::checks::is_test_path;
+use crate::checks::{is_published, is_test_path};
 use crate::finding::{Message, Side};
 use crate::graph::BROKEN_CALLER;
 use crate::graph::facts::{Import, Mark, Use, chain};
@@ -135,10 +135,10 @@ fn unfit_call(
     Some((message.code("name", name).code("place", place), [target.symbols(), symbols].concat()))
 }
 
-/// Code that tests read as data is often wrong on purpose.
+/// Code that tests read as data is often wrong on purpose, and a manual's is seldom run.
 fn is_sample(path: &str) -> bool {
     let folders = "data testdata test_data fixtures __fixtures__";
-    is_test_path(path) && path.split('/').any(|it| is_listed(it, folders))
+    is_test_path(path) && path.split('/').any(|it| is_listed(it, folders)) || is_published(path)
 }
 
 fn shape(place: &Use) -> Option<(&str, usize, &[String])> {

@@ -9,7 +9,7 @@ use crate::graph::extract::identifiers;
 use crate::graph::facts::{Definition, EXPORTS, Facts, Mark, Sort, chain};
 use crate::graph::sides::{Changed, Sides};
 use crate::paths;
-use crate::syntax::Language;
+use crate::syntax::{Language, is_listed};
 use crate::words::{mentions, words};
 
 pub struct Suspect<'s> {
@@ -54,6 +54,12 @@ fn in_file<'s>(changed: &'s Changed<'s>) -> Vec<Suspect<'s>> {
         return Vec::new();
     };
     let facts = changed.new.as_ref().map(|it| &*it.facts);
+    // What a grammar cannot read takes the definitions around it along. Nothing sees into a build script.
+    let is_damaged =
+        unit.language.is_some_and(|it| it.traits().overloads) && facts.is_some_and(|it| it.is_open);
+    if is_damaged || unit.path.ends_with(".kts") {
+        return Vec::new();
+    }
     let (old, new) = (by_name(Some(&unit.facts)), by_name(facts));
     let has_moved = changed
         .new
@@ -259,6 +265,19 @@ impl Suspect<'_> {
             || hid_base
             || is_aliased
             || old.owner.is_empty() && old.name.starts_with('$')
+    }
+
+    /// Whether it is of a sort that projects define only to patch or stand in for a foreign one.
+    pub fn may_be_patch(&self) -> bool {
+        let (Some(old), Some(unit)) = (self.old, &self.changed.old) else { return false };
+        let is_for_a_platform = paths::folders(&unit.path).any(|it| {
+            is_listed(paths::file_name(it), "compat port portable polyfill polyfills shim shims")
+        });
+        is_for_a_platform
+            || unit.language.is_some_and(Language::is_c)
+                && !old.sort.is_callable()
+                && !old.name.contains(char::is_uppercase)
+            || unit.is(Language::Ruby) && old.sort == Sort::Module
     }
 
     /// Whether nothing foreign is likely to have a function of its name: the name is long, its

@@ -52,6 +52,7 @@ pub fn extract(tree: &Tree) -> Facts {
     let facts = Facts {
         package: imports::package(tree),
         is_open: tree.has_errors() || defines_unseen(language, source),
+        is_cpp: language == Language::Cpp,
         ..Facts::default()
     };
     let mut extractor =

@@ -56,7 +56,9 @@ impl<'t> Extractor<'t> {
             _ => false,
         };
         if is_reference && !is_declared {
-            let call = node.parent_as(Kind::Call, Role::Callee);
+            // Outside a function, C's grammar takes a prototype behind a macro for a call.
+            let may_call = place.in_function || !self.language.is_c();
+            let call = node.parent_as(Kind::Call, Role::Callee).filter(|_| may_call);
             let is_bare_call = self.language == Language::Ruby
                 && node.is(Kind::Name)
                 && node.text().starts_with(char::is_lowercase);
