@@ -2,10 +2,12 @@
 """Compare the checks with Ruff, Bandit, ShellCheck and ESLint, line by line, where they have the same rule.
 
 The four programs must be on the PATH. A project is read at its newest commit and without its tests; with
-`:FOLDER` after its name, all of that folder is read instead.
+`:FOLDER` after its name, all of that folder is read instead. `eslint/eslint:cases` and
+`koalaman/shellcheck:cases` are the fixtures inside those projects' tests.
 """
 
 import argparse
+import ast
 import io
 import json
 import re
@@ -19,6 +21,7 @@ from typing import Any
 import corpus
 
 Mark = tuple[str, int, str]
+Source = tuple[str, str, bytes]
 
 COUNTERPARTS = {
     "ruff": {
@@ -72,6 +75,31 @@ COUNTERPARTS = {
 }
 SUFFIXES = {"ruff": ".py", "bandit": ".py", "shellcheck": ".sh", "eslint": ".js"}
 ASIDE = re.compile(r"test|spec|fixture|vendor|dist/|build/|\.min\.", re.IGNORECASE)
+STRING = r'("(?:\\.|[^"\\\n])*")'
+SHELLCHECK_CHECKS = "checkSpacefulnessCfg|checkUnquotedDollarAt|checkDollarStar|checkOverwrittenExitCode|checkUnmatchable"
+
+
+def cases_in_tests(repo: Path, name: str) -> Iterator[Source]:
+    """ESLint and ShellCheck keep their fixtures as strings. Those that fit on one line are read."""
+    if name == "eslint/eslint":
+        paths = [f"tests/lib/rules/{it}.js" for it in " ".join(COUNTERPARTS["eslint"].values()).split()]
+        pattern, file, head = rf"^(?:\t\t|.*\bcode: ){STRING}(?:,| }})", "case.js", ""
+    else:
+        paths = ["src/ShellCheck/Analytics.hs"]
+        pattern, file, head = rf"^prop_(?:{SHELLCHECK_CHECKS})\w* *= .*? {STRING}$", "case.sh", "#!/bin/bash\n"
+    for path in paths:
+        for case in re.findall(pattern, corpus.git(repo, "show", f"HEAD:{path}"), re.MULTILINE):
+            yield path, file, f"{head}{ast.literal_eval(case)}\n".encode()
+
+
+def files_in_tree(repo: Path, part: str) -> Iterator[Source]:
+    archive = subprocess.run(["git", "-C", repo, "archive", f"HEAD:{part}"], capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        for member in tar:
+            path = Path(member.name)
+            is_wanted = path.suffix in SUFFIXES.values() and (part or not ASIDE.search(member.name))
+            if is_wanted and member.isfile() and (content := tar.extractfile(member)):
+                yield member.name, path.name, content.read()
 
 
 def copy_sources(args: argparse.Namespace, folder: Path) -> dict[str, str]:
@@ -79,16 +107,12 @@ def copy_sources(args: argparse.Namespace, folder: Path) -> dict[str, str]:
     origins: dict[str, str] = {}
     for project in args.projects:
         name, _, part = project.partition(":")
-        command = ["git", "-C", str(corpus.clone(args, name)), "archive", f"HEAD:{part}"]
-        with tarfile.open(fileobj=io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout)) as tar:
-            for member in tar:
-                path = Path(member.name)
-                is_wanted = path.suffix in SUFFIXES.values() and (part or not ASIDE.search(member.name))
-                if is_wanted and member.isfile() and (content := tar.extractfile(member)):
-                    copy = f"{len(origins)}/{path.name}"
-                    (folder / copy).parent.mkdir()
-                    (folder / copy).write_bytes(content.read())
-                    origins[copy] = f"{name} {member.name}"
+        repo = corpus.clone(args, name)
+        for origin, file, content in cases_in_tests(repo, name) if part == "cases" else files_in_tree(repo, part):
+            copy = f"{len(origins)}/{file}"
+            (folder / copy).parent.mkdir()
+            (folder / copy).write_bytes(content)
+            origins[copy] = f"{name} {origin}"
     return origins
 
 

@@ -53,7 +53,9 @@ impl<'t> Guard<'t> {
                 (self.test.receiver()?, self.holds)
             }
             None if self.test.is(Kind::Call) && self.test.is_named("is_null isNull") => {
-                (self.test.argument(0).or(self.test.receiver())?, self.holds)
+                // `p->is_null()` is about what `p` points to.
+                let is_direct = self.test.callee()?.op() != Op::Dereference;
+                (self.test.argument(0).or(self.test.receiver().filter(|_| is_direct))?, self.holds)
             }
             None => return None,
         };

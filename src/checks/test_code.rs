@@ -16,6 +16,7 @@ pub fn is_test_path(path: &str) -> bool {
         is_listed(folder, TEST_FOLDERS)
             || folder.ends_with(".tests")
             || folder.ends_with(".test")
+            || folder.ends_with(".benchmarks")
             || folder.contains(".tests.")
     };
     stem.starts_with("test_")

@@ -17,7 +17,7 @@ const CHORE_WORDS: &str = "typos?|spelling|grammar|wording|lint|lints|linters?|l
     rubocop|flake8|pep8|mypy|phpstan|psalm|shellcheck|prettier|gofmt|rustfmt|fmt|formatting|style|\
     styling|cs|indentation|whitespace|comments?|docs?|documentation|docstrings?|javadocs?|phpdocs?|\
     readme|changelog|tests?|specs?|ci|build|warnings?|deprecations?|types|typings?|merge|rebase|\
-    conflicts?|wip|fixup|fix up|revert|reverts|refactor|refactoring|cleanup|chore|perf|bump|review|\
+    conflicts?|wip|fixup|fix up|revert|reverts|refactor|refactoring|cleanup|chore|useless|unused|perf|bump|review|\
     upgrade|migrate|nits?|compile|compilation|auto-format|annotations?";
 
 /// A commit with exactly one parent.

@@ -18,7 +18,7 @@ use crate::finding::Digest;
 use crate::git::Repo;
 
 /// Raise this when the same blob comes to give other facts.
-const FORMAT: &str = "7";
+const FORMAT: &str = "8";
 /// Blobs that no longer are in the tree stay up to this number, for other branches.
 const SPARE_BLOBS: usize = 5000;
 

@@ -20,7 +20,7 @@ use crate::paths::file_name;
 use crate::syntax::Language;
 
 /// Part of every key, to be raised when what is stored changes its meaning.
-const FORMAT: &str = "3";
+const FORMAT: &str = "4";
 const KEPT_DAYS: u32 = 90;
 const MOST_FIXES: usize = 5_000;
 const MOST_FIXES_A_FILE: usize = 200;

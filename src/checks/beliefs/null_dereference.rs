@@ -54,6 +54,7 @@ pub(super) const RULE: Rule = Rule {
             "a.c",
             "void f(struct a *p) { if (!p) { p = malloc(sizeof(*p)); } if (!p) { g(&p); p->b = 1; } }",
         ),
+        Example::new("a.cpp", "void f(json *p) { if (p->is_null()) { *p = 1; } }"),
     ],
     check: Check::Node(&[Kind::If, Kind::Ternary, Kind::Binary], check),
     ..Rule::DEFAULT

@@ -1,6 +1,6 @@
 use super::sql_parameters;
 use super::sql_text::{VALUE, expects_data, expects_name, is_placeholder, is_statement};
-use crate::analysis::{Guard, Origin, Piece, within, writer};
+use crate::analysis::{Guard, Origin, Piece, is_self, within, writer};
 use crate::checks::prelude::*;
 
 pub(super) const RULE: Rule = Rule {
@@ -9,8 +9,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "A value is put into the text of an SQL statement",
     reason: "A value with a quote in it ends the literal and goes on as SQL. Pass it as a parameter. \
         Not reported for constants, numbers, escaped or allow-listed values, lists of placeholders, \
-        tagged templates, prose, or what a shell script works out itself. A table, column or clause is reported only when it comes from a \
-        parameter or a request. The fix is offered where the file's imports tell the driver.",
+        tagged templates, prose, migrations, or what a shell script works out itself. A table, column or clause is reported only when it comes from a \
+        request, or from a parameter that the file does not just fill with constants. The fix is offered where the file's imports tell the driver.",
     is_security: true,
     aliases: "S608 B608 B610 G201 G202 CA2100 SqlSourceToSinkFlow",
     bad: &[
@@ -43,8 +43,13 @@ pub(super) const RULE: Rule = Rule {
         Example::new("A.cs", "class A { void F(string a) { db.Users.FromSqlInterpolated($\"SELECT a FROM t WHERE b = {a}\"); } }"),
         Example::new("a.js", "function f(sqlNow) { q(`DELETE FROM t WHERE a < ${sqlNow}`); }"),
         Example::new("a.sh", "n=\"$(wc -l <a)\"\nsqlite3 a.db \"UPDATE t SET n = ${n} WHERE id = 1\"\n"),
+        Example::new("a.js", "class A { f() { q(`DELETE FROM t WHERE id = ${this.id}`); } }"),
+        Example::new("a.go", "package p\nfunc (c C) drop(table string) { c.Exec(\"DELETE FROM \" + table + \" WHERE a = 1\") }\nfunc (c C) dropUsers() { c.drop(\"users\") }"),
+        Example::new("migrations/a.php", "<?php function f($db, $a) { $db->exec(\"UPDATE t SET a = '\" . $a . \"'\"); }"),
+        Example::new("a.rb", "def f(tags, n_tags)\n  run(\"SELECT a FROM t WHERE b IN (#{tags.to_sql}) AND c = #{n_tags}\")\nend\n"),
     ],
     check: Check::Nodes(&[Kind::String, Kind::Binary, Kind::Call], check),
+    is_habit: is_migration,
     ..Rule::DEFAULT
 };
 
@@ -56,11 +61,13 @@ const FRAGMENT_TAKERS: &str =
 const BINDERS: &str = "FromSqlInterpolated ExecuteSqlInterpolated ExecuteSqlInterpolatedAsync FromSql ExecuteSql ExecuteSqlAsync SqlQuery";
 const TELLERS: &str = "print println Println Printf Errorf eprintln echo puts log debug info warn warning error trace WriteLine";
 const NUMBERS: &str = "int float len Number parseInt parseFloat intval floatval count to_i to_f Itoa FormatInt Atoi \
-    ParseInt parseLong ToInt32 size length Length Count ceil floor round absint isoformat toISOString strftime";
+    ParseInt parseLong ToInt32 size length Length Count ceil floor round absint isoformat toISOString strftime \
+    iso8601 md5 sha1 hexdigest password_hash uuid4 randomUUID";
 const NUMBER_TYPES: &str = "int long short float double bool boolean number decimal byte Integer Long Int Double Boolean \
     int32 int64 uint uint32 uint64 float64 i16 i32 i64 u8 u16 u32 u64 usize f64 size_t UUID Uuid Guid";
 /// Statements that add to one string, looked at before the one in question.
 const MOST_EARLIER_PARTS: usize = 12;
+const MOST_CALLS: usize = 32;
 /// The text before a value that decides where it lands.
 const CONTEXT: usize = 400;
 
@@ -106,6 +113,14 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Vec<Report<'t>> {
     }
     let fix = reports.first().and_then(|_| sql_parameters::rewrite(code, built));
     reports.into_iter().map(|report| report.fix_if(fix.clone())).collect()
+}
+
+/// It runs once, on values that its author has chosen.
+fn is_migration(change: &Comparison) -> bool {
+    let folders = change.file.path.rsplit('/').skip(1);
+    folders
+        .map(str::to_ascii_lowercase)
+        .any(|it| is_listed(&it, "migrate migration migrations schema"))
 }
 
 fn text_of(pieces: &[Piece]) -> String {
@@ -187,18 +202,31 @@ fn is_number<'t>(code: &Analysis<'t>, value: Node<'t>) -> bool {
     let converts = matches!(value.kind(), Kind::Call | Kind::Member) && value.is_named(NUMBERS);
     let computes = value.is(Kind::Binary) && matches!(value.op(), Op::Subtract | Op::Divide);
     let is_number_type = |it: Node| is_listed(it.text().trim_matches(['?', '&']), NUMBER_TYPES);
-    converts || computes || declared.and_then(|it| it.child(Role::Type)).is_some_and(is_number_type)
+    // The database gives a record its own key.
+    let is_own_key =
+        value.is(Kind::Member) && value.is_named("id") && value.object().is_some_and(is_self);
+    let is_count = value.name().is_some_and(|it| {
+        ["n_", "num_", "PRI"].iter().any(|start| it.starts_with(start)) || it.ends_with("_count")
+    });
+    let converts = converts || value.has_path("std.to_string");
+    converts
+        || computes
+        || is_count
+        || is_own_key
+        || declared.and_then(|it| it.child(Role::Type)).is_some_and(is_number_type)
 }
 
 fn is_escaped(value: Node) -> bool {
     let name = value.name().unwrap_or_default().to_ascii_lowercase();
     let words: &[_] = if value.is(Kind::Call) {
-        &["escape", "quot", "sanit", "esc_sql", "ident", "literal"]
+        &["escape", "quot", "sanit", "esc_sql", "ident", "literal", "prepare", "mprintf"]
     } else {
         &["escaped", "quoted", "sanitized"]
     };
     // What is named as SQL is a part of the statement, not a value.
-    words.iter().any(|word| name.contains(word)) || name.starts_with("sql")
+    words.iter().any(|word| name.contains(word))
+        || name.starts_with("sql")
+        || name.ends_with("_sql")
 }
 
 fn makes_placeholders(value: Node) -> bool {
@@ -250,5 +278,19 @@ fn is_outside_name<'t>(code: &Analysis<'t>, value: Node<'t>) -> bool {
                 .and_then(Node::parent)
                 .is_some_and(|function| function.defined_name().is_some())
     });
-    is_parameter && !is_sql
+    is_parameter && !is_sql && !is_given_constants(code, source)
+}
+
+/// Whether the file calls the function, and only with a constant for this parameter.
+fn is_given_constants<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
+    let given = || {
+        let parameter = writer(code.binding(name)?.declaration)?;
+        let function = parameter.parent()?;
+        let mut parameters = function.parameters().filter(|it| !it.is_named("self cls"));
+        let position = parameters.position(|it| it == parameter)?;
+        let mentions = code.mentions(function.defined_name()?).iter().take(MOST_CALLS);
+        let calls = mentions.filter_map(|it| it.place().parent_as(Kind::Call, Role::Callee));
+        calls.map(|it| it.argument(position)).collect::<Option<Vec<_>>>()
+    };
+    given().is_some_and(|all| !all.is_empty() && all.iter().all(|it| code.is_constant(*it)))
 }

@@ -1,3 +1,7 @@
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::change::ChangeKind;
 use crate::checks::prelude::*;
 use crate::finding::Side;
@@ -25,10 +29,18 @@ pub(super) const RULE: Rule = Rule {
             .was("void f(void) { }\n"),
         Example::new("a.go", "package a\nvar b = new(1 + 2)\n")
             .was("package a\nvar b = new(int)\n"),
+        Example::new("a.py", "class A[\n    K: B = C,\n](D):\n    pass\n")
+            .was("class A[K: B](D):\n    pass\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
 };
+
+/// Python's defaults for type parameters and lazy imports, and PHP's pipe.
+static NEWER_THAN_GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?m-u)\b(class|def|type) \w+\[([\w\s:,.*|]|\[[\w\s,.|]*\])*=|^lazy |\s\|>\s";
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let (file, old, new) = (change.file, change.old.tree, change.new.tree);
@@ -46,7 +58,9 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         // A count that was off in a sound file tells nothing.
         before.into_iter().zip(after).any(|(before, after)| before == 0 && after != 0)
     };
-    if !matches!(new.language(), Language::Python | Language::Php) && !is_unpaired() {
+    let is_grammar_whole = matches!(new.language(), Language::Python | Language::Php)
+        && !NEWER_THAN_GRAMMAR.is_match(file.new.as_str());
+    if !is_grammar_whole && !is_unpaired() {
         return Vec::new();
     }
     // The parser often notices late, so the comment goes to the last edit before the error's end.

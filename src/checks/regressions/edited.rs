@@ -9,7 +9,7 @@ use crate::finding::Side;
 
 /// With these a commit's message says that its author has thought about what is removed.
 const DELIBERATE: &str = "unnecessary unneeded needless redundant useless superfluous pointless obsolete \
-    impossible unreachable dead unused duplicate duplicated double twice revert reverts";
+    impossible unreachable dead unused duplicate duplicated double twice revert reverts deprecated";
 
 /// A function with the lambdas in it, or the file without its functions.
 #[derive(Clone, Copy)]

@@ -83,6 +83,11 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
     let must_exist = !is_lenient || operation.role() == Role::Object;
     match operation.kind() {
         Kind::Member if language == Language::Ruby && operation.is_named(ANSWERED_BY_NIL) => {}
+        // An empty smart pointer still has members of its own.
+        Kind::Member
+            if language == Language::Cpp
+                && operation.is_named("get reset release")
+                && operation.op() != Op::Dereference => {}
         Kind::Member => {
             add(&[Danger::Null, Danger::WrongType], operation.object());
             add(

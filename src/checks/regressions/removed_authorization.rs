@@ -33,6 +33,8 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "app.get('/a', a);").was("app.get('/a', a);\napp.post('/drop', requireAdmin, drop);"),
         Example::new("a.py", "def f(u):\n    g()\n").was("def f(u):\n    if u.is_admin:\n        return h()\n    g()\n"),
         Example::new("a.js", "function f(a) {\n  if (!canEditReport(a)) return unauthorized();\n  g();\n}").was("function f(a) {\n  if (!canEditSite(a)) return unauthorized();\n  g();\n}"),
+        Example::new("a.rb", "class A\n  before_action :admin_required, only: [:drop]\n  def drop; end\nend\n").was("class A\n  before_action :admin_required, :only => [:drop]\n  def drop; end\nend\n"),
+        Example::new("a.rb", "class A\n  def index; end\nend\n").was("class A\n  before_action :require_admin, except: [:index]\n  def index; end\n  def drop; end\nend\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -83,8 +85,19 @@ fn gone<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<Node<'t>> {
     let is_lost = |node: Node| lost.get(&node.shape()) > Some(&0);
     // Where the refusal stays, the test was only replaced.
     let refusal = |check: Node<'t>| check.parent_as(Kind::If, Role::Condition)?.child(Role::Then);
+    // A filter may only be spelled anew, or go together with the actions that it stood before.
+    let filters: HashSet<_> = edited.after().filter_map(filter_name).collect();
+    let is_needed = |check: Node| {
+        let mut actions = check.later_siblings().filter_map(Node::defined_name);
+        filter_name(check).is_none_or(|name| {
+            !filters.contains(name) && actions.all(|it| !change.new.mentions(it).is_empty())
+        })
+    };
     checks.retain(|check| {
-        is_lost(*check) && refusal(*check).is_none_or(is_lost) && protects(*check, &is_kept)
+        is_lost(*check)
+            && is_needed(*check)
+            && refusal(*check).is_none_or(is_lost)
+            && protects(*check, &is_kept)
     });
     checks
 }
@@ -98,10 +111,7 @@ fn is_check<'t>(code: &Analysis<'t>, node: Node<'t>) -> bool {
     match node.kind() {
         Kind::Decorator => decorator_name(node).is_some_and(|name| names_check(name, DEMANDING)),
         _ if node.role() == Role::Condition => turns_away(code, node),
-        Kind::Call if node.is_named("before_action before_filter use Use") => node
-            .argument(0)
-            .and_then(Node::name)
-            .is_some_and(|name| names_check(name.trim_start_matches(':'), DEMANDING)),
+        Kind::Call if let Some(name) = filter_name(node) => names_check(name, DEMANDING),
         Kind::Call | Kind::Name | Kind::Member if is_route_argument() => {
             node.name().is_some_and(|name| {
                 names_check(name, DEMANDING) || names_check(name, ASKING) || name == "auth"
@@ -113,6 +123,13 @@ fn is_check<'t>(code: &Analysis<'t>, node: Node<'t>) -> bool {
         }
         _ => false,
     }
+}
+
+/// What the call puts before all handlers that follow.
+fn filter_name(node: Node<'_>) -> Option<&str> {
+    let call =
+        node.of(Kind::Call).filter(|it| it.is_named("before_action before_filter use Use"))?;
+    Some(call.argument(0)?.name()?.trim_start_matches(':'))
 }
 
 fn names_check(name: &str, verbs: &str) -> bool {

@@ -36,6 +36,8 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.c", "T *f(void) {\n  T *p = malloc(9);\n  return p;\n}").was("T *f(void) {\n  T *p = malloc(9);\n  free(p);\n  return 0;\n}"),
         Example::new("a.c", "void f(void) {\n  T *p = malloc(9);\n  free(p);\n}").was("void f(void) {\n  T *p = malloc(9);\n  if (g()) {\n    free(p);\n    return;\n  }\n  free(p);\n}"),
         Example::new("a.go", "package a\nfunc f() {\n\tm.Lock()\n\th()\n\tm.Unlock()\n}").was("package a\nfunc f() {\n\tm.Lock()\n\tg()\n\tm.Unlock()\n\tm.Lock()\n\th()\n\tm.Unlock()\n}"),
+        Example::new("a.go", "package a\nfunc f() {\n\tc := dial()\n\tif err := c.Close(); err != nil {\n\t\tlog(err)\n\t}\n}").was("package a\nfunc f() {\n\tc := dial()\n\tc.Close()\n}"),
+        Example::new("a.go", "package a\nfunc f() error {\n\tc := dial()\n\tg(c)\n\treturn c.Close()\n}").was("package a\nfunc f() error {\n\tc := dial()\n\tdefer c.Close()\n\tg(c)\n\treturn nil\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -63,7 +65,11 @@ fn skipped_release<'t>(old: Node<'t>, new: Node<'t>) -> Option<(Node<'t>, Node<'
     let exit = new.of(Kind::Block)?.last_child()?.of(Kind::Return)?;
     let body = exit.enclosing(Kind::Function)?.body()?;
     let target = body.children().find(|it| it.is(Kind::Label) && it.text() == label)?;
-    let releases = target.later_siblings().flat_map(Node::descendants).filter_map(released);
+    let releases = target
+        .later_siblings()
+        .flat_map(Node::descendants)
+        .filter(|it| is_step(*it))
+        .filter_map(released);
     let is_acquired = |resource: &Node| {
         let mut earlier = body.descendants().take_while(|it| *it != new);
         earlier.any(|it| {
@@ -121,15 +127,20 @@ fn released(node: Node<'_>) -> Option<Node<'_>> {
         .of(Kind::Call)?
         .name()
         .filter(|it| has_word(it, RELEASING) || is_listed(it, TIMERS))?;
-    let is_own_call = node.is_statement()
-        || node
-            .parent()
-            .is_some_and(|it| matches!(it.kind(), Kind::Defer | Kind::Await | Kind::Assign));
     let resource = node
         .argument(0)
         .or(node.receiver())
-        .filter(|_| is_own_call && node.argument(1).is_none() && !name.starts_with("set"));
+        .filter(|_| node.argument(1).is_none() && !name.starts_with("set"));
     resource.map(Node::bare).filter(|it| matches!(it.kind(), Kind::Name | Kind::Member))
+}
+
+/// A call whose result goes into an expression may be a question, as `is_free(seat)` is.
+fn is_step(release: Node) -> bool {
+    release.is(Kind::Declare)
+        || release.is_statement()
+        || release
+            .parent()
+            .is_some_and(|it| matches!(it.kind(), Kind::Defer | Kind::Await | Kind::Assign))
 }
 
 /// Each release that is gone, with its resource and the new version's acquisition of it.
@@ -170,7 +181,8 @@ fn dropped<'t>(
     };
     let keeps_exits = exits(&mut edited.after()) >= exits(&mut edited.before());
     let found = |release: Node<'t>| {
-        let resource = released(release).filter(|_| is_touched(change, Side::Old, release))?;
+        let resource = released(release)
+            .filter(|_| is_step(release) && is_touched(change, Side::Old, release))?;
         let is_on_kept_path = change.old.guards(release).iter().all(|guard| {
             kept.contains(&guard.test.shape())
                 || guard.presence_test().is_some_and(|(it, _)| it.same_as(resource))

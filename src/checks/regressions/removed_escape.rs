@@ -24,6 +24,7 @@ pub(super) const RULE: Rule = Rule {
     good: &[
         Example::new("row.py", "def row(name):\n    name = html.escape(name)\n    return \"<td>\" + name + \"</td>\"\n").was("def row(name):\n    return \"<td>\" + html.escape(name) + \"</td>\"\n"),
         Example::new("a.js", "function f(a) { e.textContent = a; }").was("function f(a) { e.innerHTML = escapeHtml(a); }"),
+        Example::new("a.js", "function f(a) {\n  login(\n    a,\n  );\n}").was("function f(a) {\n  open(\n    encodeURIComponent(a),\n  );\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -86,6 +87,9 @@ fn unescaped<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<Report
     };
     let report = |call: Node<'t>| {
         let value = escaped(call).filter(|it| !change.old.is_constant(*it))?;
+        if call.passed_to().and_then(Node::callee).is_some_and(|it| !kept.contains(&it.shape())) {
+            return None;
+        }
         let line = change.file.old.line(call.line());
         let all_bare = || {
             calls

@@ -6,6 +6,7 @@ use crate::checks::prelude::*;
 use crate::checks::words::has_word;
 use crate::checks::{Edit, LineId, names_on};
 use crate::finding::Side;
+use crate::paths;
 
 pub(super) const RULE: Rule = Rule {
     id: "undoes-a-fix",
@@ -38,8 +39,10 @@ const MOST_CANDIDATES: usize = 50;
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
     let file = change.file;
-    let is_aside =
-        is_manifest(&file.path) || is_documentation(&file.path) || file.path.ends_with(".kts");
+    let is_aside = is_manifest(&file.path)
+        || is_documentation(&file.path)
+        || file.path.ends_with(".kts")
+        || paths::file_name(&file.path).starts_with('.');
     if file.old.as_str().is_empty() || is_aside {
         return Vec::new();
     }
@@ -184,12 +187,19 @@ impl<'a, 't> Edits<'a, 't> {
                     .any(|old| file.old.line(old).contains(name.text())),
             }
         };
-        self.change
-            .new
-            .tree
-            .nodes()
-            .filter(|it| it.is(Kind::Name) && used.contains(it.text()))
-            .any(is_new_use)
+        // `case 403, 410` becomes `case 403` again, and `410` gets a line of its own.
+        let is_split = |hunk: &&Hunk| {
+            let is_restored =
+                |line: &&str| LineId::of(line).is_none_or(|it| restored.contains(&it));
+            let (back, spare): (Vec<_>, Vec<_>) =
+                hunk.new.clone().map(|it| file.new.line(it)).partition(is_restored);
+            let [back, spare] =
+                [back, spare].map(|it| it.into_iter().flat_map(names_on).collect::<HashSet<_>>());
+            let mut fixed = hunk.old.clone().flat_map(|it| names_on(file.old.line(it)));
+            fixed.any(|it| spare.contains(it) && !back.contains(it))
+        };
+        let names = self.change.new.tree.nodes().filter(|it| it.is(Kind::Name));
+        undone.iter().any(is_split) || names.filter(|it| used.contains(it.text())).any(is_new_use)
     }
 
     fn reversing(&self, fixed: &Edit) -> Option<&'a Hunk> {

@@ -101,7 +101,7 @@ const CALLBACKS: &str = "setHostnameVerifier setDefaultHostnameVerifier setSSLHo
 const ACCEPTS_ALL: &str = "CERT_NONE VERIFY_NONE NONE NoopHostnameVerifier ALLOW_ALL_HOSTNAME_VERIFIER DangerousAcceptAnyServerCertificateValidator";
 const HTTP_CALLS: &str = "get post put patch delete head options request stream Client AsyncClient";
 
-const CHOSEN: &str = "insecure unverified unsafe dangerous danger noverify";
+const CHOSEN: &str = "insecure unverified unsafe dangerous danger noverify without";
 const OWN_CHECKS: &[&str] = &[
     "VerifyPeerCertificate",
     "VerifyConnection",
@@ -265,4 +265,4 @@ fn is_chosen(node: Node) -> bool {
 }
 
 const OPTION_WORDS: &str = "verify verification validate validation skip ignore allow disable disabled trust check strict \
-    cert certs certificate certificates ca signed dev development debug test testing local option options opts sslmode mode";
+    cert certs certificate certificates ca signed dev development debug test testing local option options opts sslmode mode unauthorized";

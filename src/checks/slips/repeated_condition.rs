@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::analysis::caught_types;
 use crate::checks::prelude::*;
@@ -15,6 +15,8 @@ pub(super) const RULE: Rule = Rule {
         ),
         Example::new("a.js", "if (a || b) f(); else if (c) g(); else if (b && d) h();"),
         Example::new("a.js", "if (a && b) f(); else if (a && b && c) g();"),
+        Example::new("a.js", "if (a) f(); else if (b) g(); else if (c && (a || b)) h();"),
+        Example::new("a.js", "if (a && b) f(); else if (b && a) g();"),
         Example::new("a.php", "<?php switch ($a) { case 'x': f(); break; case 'x': g(); }"),
         Example::new("a.sh", "case $1 in\n-a|-b) f;;\n-b) g;;\nesac"),
         Example::new("a.py", "try:\n    f()\nexcept (A, B):\n    g()\nexcept A:\n    h()\n"),
@@ -38,6 +40,9 @@ pub(super) const RULE: Rule = Rule {
     ..Rule::DEFAULT
 };
 
+/// Of the earlier conditions that end alike, so that a long chain costs no more than its length.
+const MOST_COMPARED: usize = 16;
+
 fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Vec<Report<'t>> {
     let report = |(test, earlier): (Node<'t>, Node<'t>)| {
         Report::at(test).or_at(earlier).quote("test", test).line("earlier", earlier)
@@ -51,7 +56,7 @@ fn check<'t>(code: &Analysis<'t>, node: Node<'t>) -> Vec<Report<'t>> {
 }
 
 fn in_chain<'t>(code: &Analysis<'t>, head: Node<'t>) -> Vec<(Node<'t>, Node<'t>)> {
-    let (mut failed, mut repeats) = (HashMap::new(), Vec::new());
+    let (mut failed, mut repeats) = (HashMap::<_, Vec<_>>::new(), Vec::new());
     let first = Some(head).filter(|it| it.role() != Role::Else && it.child(Role::Else).is_some());
     for branch in std::iter::successors(first, |it| it.child(Role::Else)?.of(Kind::If)) {
         let Some(condition) =
@@ -60,17 +65,30 @@ fn in_chain<'t>(code: &Analysis<'t>, head: Node<'t>) -> Vec<(Node<'t>, Node<'t>)
             failed.clear();
             continue;
         };
-        let options = condition.chain(Op::Or);
-        let earlier = |option: &Node<'t>| {
-            let shorter = |it: &Node<'t>| it.child(Role::Left).filter(|_| it.op() == Op::And);
-            let beginnings = std::iter::successors(Some(*option), shorter);
-            beginnings.chain(option.chain(Op::And)).find_map(|it| failed.get(&it.shape()).copied())
-        };
-        let covering: Option<Vec<_>> = options.iter().map(earlier).collect();
-        repeats.extend(covering.and_then(|it| Some((condition, *it.first()?))));
-        failed.extend(options.iter().filter(|it| !it.is_literal()).map(|it| (it.shape(), *it)));
+        repeats.extend(covering(&failed, condition).map(|earlier| (condition, earlier)));
+        for option in condition.chain(Op::Or).into_iter().filter(|it| !it.is_literal()) {
+            let last = option.chain(Op::And).last().map(|it| it.shape()).unwrap_or_default();
+            let alike = failed.entry(last).or_default();
+            alike.extend((alike.len() < MOST_COMPARED).then_some(option));
+        }
     }
     repeats
+}
+
+/// An earlier condition that holds whenever `test` does. `failed` lists each by its last `&&` operand.
+fn covering<'t>(failed: &HashMap<u64, Vec<Node<'t>>>, test: Node<'t>) -> Option<Node<'t>> {
+    let covers_option = |option: Node<'t>| {
+        let parts = option.chain(Op::And);
+        let known: HashSet<_> = parts.iter().map(|it| it.shape()).collect();
+        let mut candidates = parts.iter().filter_map(|it| failed.get(&it.shape())).flatten();
+        let mut choices = parts.iter().filter(|it| it.op() == Op::Or && parts.len() > 1);
+        candidates
+            .find(|it| it.chain(Op::And).iter().all(|it| known.contains(&it.shape())))
+            .copied()
+            .or_else(|| choices.find_map(|it| covering(failed, *it)))
+    };
+    let earlier: Option<Vec<_>> = test.chain(Op::Or).into_iter().map(covers_option).collect();
+    earlier?.first().copied()
 }
 
 fn in_handlers(attempt: Node<'_>) -> Vec<(Node<'_>, Node<'_>)> {

@@ -18,6 +18,7 @@ pub(super) const RULE: Rule = Rule {
             "a.ts",
             "x = typeof a === 'string' ? f(a) : f(a); if (a) { b(); } else if (c) { d(); } else { d(); }",
         ),
+        Example::new("a.py", "a = f'{b:02x}' if c else f'{b:04x}'\n"),
     ],
     check: Check::Node(&[Kind::If, Kind::Ternary], check),
     ..Rule::DEFAULT

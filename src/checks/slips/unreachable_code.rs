@@ -93,6 +93,8 @@ fn check<'t>(_: &Analysis<'t>, exit: Node<'t>) -> Option<Report<'t>> {
         // The parser has lost track of where the block ends.
         || next.is(Kind::Error) || next.is_named("fi done esac") || next.text().starts_with('}')
         || next.is_literal()
+        // It has taken the rest of a macro for code.
+        || next.language().is_c() && next.tree().text().line(next.line()).ends_with('\\')
         || next
             .descendants()
             .take(200)

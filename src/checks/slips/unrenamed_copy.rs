@@ -20,6 +20,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.js", "if (!a) return a;\nif (!b) return a;"),
         Example::new("a.c", "void f(void) {\n  copy(&a->x, &b->x, sizeof a->x);\n  copy(&a->y, &b->x, sizeof a->y);\n}"),
         Example::new("a.js", "Socket.Socket = Socket;\nSocket.Server = Server;\n"),
+        Example::new("a.js", "this.copy.part = this.part.part;\nthis.copy.kind = this.part.kind;\n"),
     ],
     check: Check::Node(&[Kind::If, Kind::Assign, Kind::Declare, Kind::Call, Kind::Loop, Kind::ForEach], check),
     ..Rule::DEFAULT
@@ -63,6 +64,9 @@ fn check<'t>(code: &Analysis<'t>, copy: Node<'t>) -> Option<Report<'t>> {
         let is_source = owner(first).is_some()
             && renamed.iter().all(|it| owner(it) == owner(first))
             && owner(kept) != owner(first);
+        // In `this.item.item` the first is the owner of the fields, and the second is one of them.
+        let is_source =
+            is_source || renamed.iter().any(|it| it.place().object() == Some(kept.place()));
         (is_consistent && is_new && !is_told && is_clear && !builds_on && !is_source)
             .then_some((*kept, *first))
     };

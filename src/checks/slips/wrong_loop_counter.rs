@@ -13,6 +13,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("grid.js", "for (let i = 0; i < rows; i++) {\n  for (let j = 0; j < columns; i++) {\n    draw(i, j);\n  }\n}\n").fixed("for (let j = 0; j < columns; j++) {"),
         Example::new("a.go", "package p\nfunc f() { for i := 0; i < n; i++ {\nfor j := 0; i < m; j++ {\ng(i, j) } } }").fixed("for j := 0; j < m; j++ {"),
         Example::new("A.java", "class A { void f() { for (int i = n - 1; i >= 0; i++) g(i); } }"),
+        Example::new("a.js", "for (let i = 0; 10 > i; i--) f(i);"),
     ],
     good: &[
         Example::new("grid.js", "for (let i = 0; i < rows; i++) {\n  for (let j = 0; j < columns; j++) {\n    draw(i, j);\n  }\n}\n"),
@@ -27,8 +28,13 @@ fn check<'t>(code: &Analysis<'t>, repeat: Node<'t>) -> Option<Report<'t>> {
     let (start, step, test) =
         (only(Role::Init)?, only(Role::Update)?.of(Kind::Assign)?, repeat.condition()?);
     let (own, stepped) = (start.target()?.of(Kind::Name)?, step.target()?.of(Kind::Name)?);
-    let (tested, limit) =
-        test.operands().filter(|(tested, _)| tested.is(Kind::Name) && test.op().is_comparison())?;
+    let (left, right) = test.operands().filter(|_| test.op().is_comparison())?;
+    let (tested, op, limit) = if left.is_literal() {
+        (right, test.op().mirrored(), left)
+    } else {
+        (left, test.op(), right)
+    };
+    let tested = tested.of(Kind::Name)?;
     let writes_in = |name, part: Node| !within(code.writes_to(name), part.indices()).is_empty();
     let body = repeat.body()?;
     if writes_in(tested, body)
@@ -53,11 +59,10 @@ fn check<'t>(code: &Analysis<'t>, repeat: Node<'t>) -> Option<Report<'t>> {
         }
         (true, true) if step.value().is_none_or(|it| it.integer() > Some(0)) => {
             // Counting down to below zero is how an unsigned counter ends.
-            let is_away =
-                matches!((test.op(), step.op()), (Op::Greater | Op::GreaterOrEqual, Op::Add))
-                    || matches!(test.op(), Op::Less | Op::LessOrEqual)
-                        && step.op() == Op::Subtract
-                        && start.value()?.integer() == Some(0);
+            let is_away = matches!((op, step.op()), (Op::Greater | Op::GreaterOrEqual, Op::Add))
+                || matches!(op, Op::Less | Op::LessOrEqual)
+                    && step.op() == Op::Subtract
+                    && start.value()?.integer() == Some(0);
             is_away
                 .then(|| Report::at(step).variant("away").quote("step", step).quote("test", test))
         }

@@ -236,7 +236,12 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
             || suspect.old.is_some_and(|it| it.has(Mark::Assigned) || it.has(Mark::Uncertain));
         let is_inherited =
             suspect.old.is_some_and(|it| it.has(Mark::Override)) && suspect.successor.is_none();
+        // Setting a field says nothing about who declares it.
+        let is_field_of_base = certainty == Certainty::Possible
+            && suspect.old.is_some_and(|it| it.has(Mark::Assigned) && !it.owner.is_empty())
+            && suspect.successor.is_none();
         !suspect.may_live_on(self.check.sides)
+            && !is_field_of_base
             && !suspect.may_be_supplied()
             && !is_inherited
             && (!is_doubtful || suspect.is_abandoned(self.check.sides))
@@ -292,6 +297,11 @@ impl<'c, 's, 'a> Search<'c, 's, 'a> {
             || matches!(unit.language, Some(Python | JavaScript))
         {
             return false;
+        }
+        let brings_variants =
+            |it: &Import| it.name == "*" && chain::last(&it.chain).starts_with(char::is_uppercase);
+        if unit.is(Rust) && way.is_empty() && unit.facts.imports.iter().any(brings_variants) {
+            return true;
         }
         let is_extension = self.suspects[index].old.is_some_and(|it| it.has(Mark::Receiver));
         let sees_far = (way.is_empty() || is_extension) && sees_far(unit);

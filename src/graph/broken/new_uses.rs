@@ -113,7 +113,10 @@ fn unfit_call(
         && (definition.signature.contains(&format!(".{}(", definition.name))
             || place.name() == place.chain && place.chain.starts_with(char::is_lowercase));
     let is_misread = language == Language::Cpp && definition.unit.facts.is_open;
+    // A Ruby class without a constructor often only adds to a foreign one.
+    let is_reopened = language == Language::Ruby && symbols.is_empty();
     if is_deliberate
+        || is_reopened
         || is_misread
         || is_extension
         || is_stand_in(definition, unit)

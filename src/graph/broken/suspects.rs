@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::change::is_documentation;
+use crate::checks::is_test_path;
 use crate::finding::Side;
 use crate::graph::extract::identifiers;
 use crate::graph::facts::{Definition, EXPORTS, Facts, Mark, Sort, chain};
@@ -260,7 +261,13 @@ impl Suspect<'_> {
             .old
             .as_ref()
             .is_some_and(|it| it.is(Language::Cpp) && it.facts.is_open && old.owner.is_empty());
+        // A PHP test puts its own `mkdir` in front of the built-in one.
+        let hid_builtin = self.changed.old.as_ref().is_some_and(|it| {
+            it.is(Language::Php) && !it.facts.package.is_empty() && is_test_path(&it.path)
+        }) && old.owner.is_empty()
+            && old.sort == Sort::Function;
         is_unread
+            || hid_builtin
             || is_misread
             || hid_base
             || is_aliased

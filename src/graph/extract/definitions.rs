@@ -49,7 +49,8 @@ impl<'t> Extractor<'t> {
             signature: signature.trim_end_matches([':', '{', ';', ' ']).to_owned(),
             ..Definition::default()
         };
-        let is_conditional = node.has(Flag::Conditional)
+        let is_conditional = self.is_unbuilt
+            || node.has(Flag::Conditional)
             || node.parent().is_some_and(|it| {
                 it.is(Kind::IfDefined) && it.parent().is_some_and(|it| !it.is(Kind::File))
             });
@@ -305,7 +306,9 @@ impl<'t> Extractor<'t> {
         };
         inner.within = Some(self.add(definition));
         node.parameters().for_each(|parameter| self.promoted_parameter(parameter, &inner));
+        let outer = self.locals.depth();
         self.children(node, &inner);
+        self.locals.leave(outer);
     }
 
     fn describe_type(&self, node: Node<'t>, head: &str, definition: &mut Definition) {

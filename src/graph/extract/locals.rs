@@ -114,11 +114,25 @@ impl<'t> Extractor<'t> {
         }
     }
 
-    /// TypeScript's often have long names, which a type may have as well.
+    /// TypeScript's often have long names, which a type may have as well. Python's take the place
+    /// of a `TypeVar` of the same name.
     pub(super) fn type_parameter(&mut self, node: Node<'t>) {
-        if node.grammar() == "type_parameter" && self.language.is_script() {
+        if node.grammar() != "type_parameter" {
+            return;
+        }
+        if self.language.is_script() {
             let name = node.children().next().map_or("", Node::text);
             self.locals.declare(name, UNKNOWN.into());
+        }
+        let declares = |it: Node| {
+            matches!(it.kind(), Kind::Function | Kind::Class) || it.role() == Role::Target
+        };
+        if self.language == Language::Python && node.parent().is_some_and(declares) {
+            for name in
+                node.children().filter_map(|it| it.descendants().find(|it| it.is(Kind::Name)))
+            {
+                self.locals.declare(name.text(), UNKNOWN.into());
+            }
         }
     }
 

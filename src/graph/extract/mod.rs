@@ -41,6 +41,8 @@ struct Extractor<'t> {
     tree: &'t Tree,
     language: Language,
     facts: Facts,
+    /// Go's compiler leaves the file out.
+    is_unbuilt: bool,
     locals: Locals<'t>,
     /// Definitions that later code may repeat or add to, by owner and name.
     repeatable: HashMap<(String, String), usize>,
@@ -55,8 +57,15 @@ pub fn extract(tree: &Tree) -> Facts {
         is_cpp: language == Language::Cpp,
         ..Facts::default()
     };
-    let mut extractor =
-        Extractor { tree, language, facts, locals: Locals::default(), repeatable: HashMap::new() };
+    let is_unbuilt = language == Language::Go && source.contains("//go:build ignore");
+    let mut extractor = Extractor {
+        tree,
+        language,
+        facts,
+        is_unbuilt,
+        locals: Locals::default(),
+        repeatable: HashMap::new(),
+    };
     extractor.children(tree.root(), &Place::default());
     extractor.facts.uses.dedup();
     extractor.facts

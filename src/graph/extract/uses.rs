@@ -125,17 +125,17 @@ impl<'t> Extractor<'t> {
     }
 
     fn arguments(&self, call: Node<'t>) -> Arguments {
-        let mut arguments = Arguments {
-            is_open: call.is_damaged() || call.has(Flag::Tagged),
-            ..Arguments::default()
-        };
+        let is_damaged = call.is_damaged();
+        let mut arguments =
+            Arguments { is_open: is_damaged || call.has(Flag::Tagged), ..Arguments::default() };
         arguments.constructs = call.has(Flag::New);
         // C#'s `this` is a keyword, and so no node among the arguments.
         let given = call.callee().and_then(|it| self.source().get(it.span().end..call.span().end));
         arguments.is_open |= self.language == Language::CSharp
             && given.is_some_and(|it| super::has_word(it, "this"));
         arguments.more_lines = call.lines().len() as u32 - 1;
-        for argument in call.arguments() {
+        // Where the parser gave up, one argument may look like several.
+        for argument in call.arguments().filter(|_| !is_damaged) {
             match (argument.kind(), argument.grammar()) {
                 (_, "block" | "do_block" | "block_argument") if self.language == Language::Ruby => {
                 }

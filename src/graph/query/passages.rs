@@ -1,7 +1,7 @@
 //! The places that best answer a question in words.
 //!
 //! Files are ranked by BM25 over the words of their text and of the names that they define, by the
-//! words of their paths, and by defining an identifier that the question spells out. In each of the
+//! words of their paths, and by defining or having an identifier that the question spells out. In each of the
 //! best files, the passage is the stretch that has most of the rarer words.
 
 use std::collections::HashMap;
@@ -19,9 +19,11 @@ use crate::graph::view::{Naming, Unit, View};
 use crate::paths;
 use crate::report::clipped;
 use crate::syntax::is_listed;
-use crate::words::words;
+use crate::words::{mentions, words};
 
 const MOST_TERMS: usize = 32;
+/// The best files by words, whose text is then searched for whole identifiers.
+const MOST_SEARCHED: usize = 48;
 const PASSAGE_LINES: u32 = 24;
 const LONGEST_LINE: usize = 200;
 /// Each relative to a word in the text.
@@ -29,6 +31,7 @@ const IN_A_NAME: f64 = 4.0;
 const IN_FILE_NAME: f64 = 1.5;
 const IN_FOLDER_NAME: f64 = 0.5;
 const DEFINED_HERE: f64 = 1.0;
+const SPELLED_HERE: f64 = 1.5;
 /// Tests and prose repeat the words of the code that they are about.
 const IN_TEST: f64 = 0.75;
 const IN_PROSE: f64 = 0.6;
@@ -51,7 +54,9 @@ pub struct Passage {
 }
 
 struct Term {
+    /// Of a word; an identifier of several words is kept as it is spelled.
     stem: String,
+    is_identifier: bool,
     weight: f64,
 }
 
@@ -74,12 +79,10 @@ impl Index {
     pub fn passages(&self, question: &str, limit: usize) -> Result<Vec<Passage>> {
         self.look_at(Depth::WithoutUses, |view| {
             let (terms, scores) = self.rank(question, view)?;
-            let mut ranked: Vec<_> = scores.into_iter().collect();
-            ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
             let passage = |(path, score): (&str, f64)| {
                 Some(passage(&*view.unit(path)?, &*view.text(path)?, &terms, score))
             };
-            Ok(ranked
+            Ok(best_first(&scores)
                 .into_iter()
                 .filter(|(path, _)| may_be_quoted(path))
                 .filter_map(passage)
@@ -106,7 +109,7 @@ impl Index {
                 .filter_map(|(id, score)| Some((stored.paths.get(id)?, score)))
                 .collect();
             let weight = rarity(found.len());
-            terms.push(Term { stem: stem(word), weight });
+            terms.push(Term { stem: stem(word), is_identifier: false, weight });
             for (path, score) in found
                 .into_iter()
                 .flat_map(|(paths, score)| paths.iter().map(move |path| (path, score)))
@@ -114,7 +117,17 @@ impl Index {
                 *scores.entry(path.as_str()).or_default() += score * weight;
             }
         }
-        for name in identifiers(question).filter(|it| words(it).count() > 1).take(MOST_TERMS) {
+        let spelled = identifiers(question).filter(|it| words(it).count() > 1).take(MOST_TERMS);
+        let candidates = best_first(&scores);
+        for name in spelled {
+            let having: Vec<_> = (candidates.iter().take(MOST_SEARCHED))
+                .filter(|(path, _)| view.text(path).is_some_and(|it| mentions(it.as_str(), name)))
+                .collect();
+            let weight = rarity(having.len());
+            terms.push(Term { stem: name.to_owned(), is_identifier: true, weight });
+            for (path, _) in having {
+                *scores.entry(*path).or_default() += SPELLED_HERE * weight;
+            }
             let defining = view.naming(name, Naming::Defining, |_, _| true);
             defining.iter().for_each(|path| {
                 *scores.entry(*path).or_default() += DEFINED_HERE * rarity(defining.len())
@@ -136,6 +149,12 @@ impl Index {
     }
 }
 
+fn best_first<'a>(scores: &HashMap<&'a str, f64>) -> Vec<(&'a str, f64)> {
+    let mut ranked: Vec<_> = scores.iter().map(|(path, score)| (*path, *score)).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+    ranked
+}
+
 fn passage(unit: &Unit, text: &Text, terms: &[Term], score: f64) -> Passage {
     let definitions = &unit.facts.definitions;
     let terms_of = |line| {
@@ -143,7 +162,10 @@ fn passage(unit: &Unit, text: &Text, terms: &[Term], score: f64) -> Passage {
         terms
             .iter()
             .enumerate()
-            .filter(|(_, term)| stems.contains(&term.stem))
+            .filter(|(_, term)| match term.is_identifier {
+                true => mentions(text.line(line), &term.stem),
+                false => stems.contains(&term.stem),
+            })
             .fold(0_u64, |set, (at, _)| set | 1 << at)
     };
     let by_line: Vec<_> = (0..=text.line_count()).map(terms_of).collect();

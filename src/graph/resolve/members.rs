@@ -38,7 +38,17 @@ impl Resolver<'_, '_> {
                 // A base from another module may have the same name.
                 let own = self.other_parts(class);
                 lineage.parts.retain(|it| it != class && !own.contains(it));
-                self.inherited(class, &lineage, wanted, true)
+                // Of Python's bases the first is asked first, and it may be a foreign one.
+                let is_first_foreign = class.unit.is(Language::Python)
+                    && class.bases.len() > 1
+                    && self
+                        .chain(&Scope::beside(class), &class.bases[0], false)
+                        .as_type()
+                        .is_none();
+                match is_first_foreign {
+                    true => Target::Unknown,
+                    false => self.inherited(class, &lineage, wanted, true),
+                }
             }
             Target::Definitions { symbols, .. } => match (target.as_type(), symbols.first()) {
                 (Some(module), _)

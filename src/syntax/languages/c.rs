@@ -142,6 +142,7 @@ fn refine(draft: &mut Draft, source: &str) {
             draft.kind = K::Type;
             draft.children.clear();
         }
+        "qualified_identifier" => group_from_left(draft),
         "sizeof_expression" => draft.op = Op::TypeOf,
         "field_expression" if draft.has_token("->") => draft.op = Op::Dereference,
         "identifier" if draft.text(source) == "nullptr" => draft.kind = K::Null,
@@ -163,6 +164,26 @@ fn refine(draft: &mut Draft, source: &str) {
         }
         _ => {}
     }
+}
+
+/// The grammar reads `a::b::c` as `a::(b::c)`.
+fn group_from_left(name: &mut Draft) {
+    let is_qualified = |it: &Draft| it.role == R::Name && it.kind == K::Member;
+    if !name.has_role(R::Object) || !name.has_part(is_qualified) {
+        return;
+    }
+    let (Some(scope), Some(rest)) = (name.take(R::Object), name.take(R::Name)) else { return };
+    name.children = within_scope(scope, rest).children;
+}
+
+fn within_scope(scope: Draft, mut name: Draft) -> Draft {
+    let Some(object) = name.take(R::Object).filter(|_| name.kind == K::Member) else {
+        return Draft::around(K::Member, R::Object, vec![scope, name.with_role(R::Name)]);
+    };
+    name.span.start = scope.span.start;
+    name.children.insert(0, within_scope(scope, object));
+    name.measure();
+    name
 }
 
 /// Each declarator becomes a `Declare`, or a function without a body, and takes along the sizes,

@@ -91,6 +91,10 @@ fn refine(draft: &mut Draft, source: &str) {
         }
         "assignment" if !draft.has_role(R::Value) => draft.kind = K::Declare,
         "assignment" => draft.op = Op::None,
+        "format_specifier" if draft.part_count() == 0 => {
+            (draft.kind, draft.fate) = (K::Text, Fate::Leaf);
+            draft.children.clear();
+        }
         "dotted_name" => dotted_name(draft),
         "import_statement" | "import_from_statement" | "future_import_statement" => import(draft),
         "slice" => {
