@@ -76,7 +76,9 @@ COUNTERPARTS = {
 SUFFIXES = {"ruff": ".py", "bandit": ".py", "shellcheck": ".sh", "eslint": ".js"}
 ASIDE = re.compile(r"test|spec|fixture|vendor|dist/|build/|\.min\.", re.IGNORECASE)
 STRING = r'("(?:\\.|[^"\\\n])*")'
-SHELLCHECK_CHECKS = "checkSpacefulnessCfg|checkUnquotedDollarAt|checkDollarStar|checkOverwrittenExitCode|checkUnmatchable"
+SHELLCHECK_CHECKS = (
+    "checkSpacefulnessCfg|checkUnquotedDollarAt|checkDollarStar|checkOverwrittenExitCode|checkUnmatchable"
+)
 
 
 def cases_in_tests(repo: Path, name: str) -> Iterator[Source]:

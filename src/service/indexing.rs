@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout_at};
+use tokio::time::sleep;
 use tracing::{info, warn};
 
 use super::access::{self, Access};
@@ -16,16 +16,14 @@ const INTERVAL: Duration = Duration::from_mins(5);
 /// Reviews that waited for the service come first.
 const FIRST_WAIT: Duration = Duration::from_secs(2);
 
+/// Side by side, so that neither a long index nor a stream of pushes puts off a deletion.
 pub async fn run(service: &Service, bot: &User) {
-    let (mut pushes, mut next_survey) = (service.pushed.subscribe(), Instant::now() + FIRST_WAIT);
-    loop {
-        if timeout_at(next_survey, pushes.wait_for(|pushed| !pushed.is_empty())).await.is_err() {
-            next_survey = Instant::now() + INTERVAL;
-            match stale(service).await {
-                Ok(stale) => service.pushed.send_modify(|pushed| pushed.extend(stale)),
-                Err(failure) => warn!("cannot list the repositories to index: {failure}"),
-            }
-        }
+    tokio::join!(follow_pushes(service, bot), keep_surveying(service, bot));
+}
+
+async fn follow_pushes(service: &Service, bot: &User) {
+    let mut pushes = service.pushed.subscribe();
+    while pushes.wait_for(|pushed| !pushed.is_empty()).await.is_ok() {
         for repository in service.pushed.send_replace(BTreeSet::new()) {
             if let Err(failure) = refresh(service, bot, repository).await {
                 warn!(repository, "the index stays as it was for now: {failure}");
@@ -34,18 +32,31 @@ pub async fn run(service: &Service, bot: &User) {
     }
 }
 
-/// Also those that have left the bot's list: the look at their switch then deletes their content.
-async fn stale(service: &Service) -> Result<Vec<i64>, Failure> {
-    let mut held = BTreeSet::from_iter(Folders::of(&service.config).repository_ids());
-    let mut stale = Vec::new();
+async fn keep_surveying(service: &Service, bot: &User) {
+    sleep(FIRST_WAIT).await;
+    loop {
+        if let Err(failure) = survey(service, bot).await {
+            warn!("cannot survey the bot's repositories: {failure}");
+        }
+        sleep(INTERVAL).await;
+    }
+}
+
+/// Queues stale indexes, and confirms the switch of repositories that have left the bot's list.
+async fn survey(service: &Service, bot: &User) -> Result<(), Failure> {
+    let mut unlisted = BTreeSet::from_iter(Folders::of(&service.config).repository_ids());
     for repo in service.forge.my_repositories().await? {
-        held.remove(&repo.id);
+        unlisted.remove(&repo.id);
         if !repo.empty && service.store.indexed(repo.id)? != Some(repo.updated_at) {
-            stale.push(repo.id);
+            service.pushed.send_if_modified(|pushed| pushed.insert(repo.id));
         }
     }
-    stale.extend(held);
-    Ok(stale)
+    for repository in unlisted {
+        if let Err(failure) = access::confirm(service, bot, repository).await {
+            warn!(repository, "cannot tell whether it is still switched on: {failure}");
+        }
+    }
+    Ok(())
 }
 
 async fn refresh(service: &Service, bot: &User, repository: i64) -> Result<(), Failure> {

@@ -1,8 +1,8 @@
 //! The places that best answer a question in words.
 //!
 //! Files are ranked by BM25 over the words of their text and of the names that they define, by the
-//! words of their paths, and by defining or having an identifier that the question spells out. In each of the
-//! best files, the passage is the stretch that has most of the rarer words.
+//! words of their paths, and by defining or having an identifier that the question spells out. In
+//! each of the best files, the passage is the stretch that has most of the rarer words.
 
 use std::collections::HashMap;
 

@@ -18,6 +18,25 @@ fn without_a_model_it_lists_the_best_places() {
 }
 
 #[test]
+fn an_identifier_in_the_question_outranks_its_loose_words() {
+    let checkout = Checkout::new();
+    let chatter = "def open_database(url):\n    return Database(url, database_url_of(url))\n";
+    let padding = "retries = 3\n".repeat(40);
+    let settings = format!("import os\n{padding}address = os.environ[\"DATABASE_URL\"]\n");
+    checkout.commit(
+        "Start",
+        &[
+            ("storage.py", chatter),
+            ("settings.py", &settings),
+            ("a.py", "a = 1\n"),
+            ("b.py", "b = 2\n"),
+        ],
+    );
+    let listed = run(&checkout, &["ask", "--no-model", "Where is DATABASE_URL read?"]);
+    assert!(listed.starts_with("settings.py:42"), "{listed}");
+}
+
+#[test]
 fn it_looks_in_several_repositories() {
     let (checkout, other) = (shop(), Checkout::new());
     other.commit("Start", &[("invoice.ts", "export function sendInvoice() {}\n")]);
