@@ -8,7 +8,8 @@ OLLAMA_VERSION=0.24.0
 LLAMA_CPP_BUILD=9222
 OSV_SCANNER_VERSION=2.2.2
 SHELLCHECK_VERSION=0.11.0
-RUST_VERSION=1.95.0
+RUST_VERSION=1.100.1
+NODE_VERSION=26.10.0
 CHROME_VERSION=142.0.7444.175
 
 TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/proofmark-tools
@@ -92,7 +93,6 @@ install_curl() { from_system 'curl ca-certificates'; }
 install_dpkg_deb() { from_system dpkg; }
 install_git() { from_system git; }
 install_jq() { from_conda jq jq || from_system jq; }
-install_npm() { from_system npm; }
 install_setpriv() { from_system util-linux; }
 install_systemd_analyze() { from_system systemd; }
 install_unzip() { from_system unzip; }
@@ -101,6 +101,12 @@ install_zstd() { from_system zstd; }
 install_cargo() {
   download https://sh.rustup.rs "$TOOLS/rustup-init.sh" &&
     sh "$TOOLS/rustup-init.sh" -y --no-modify-path --default-toolchain "$RUST_VERSION"
+}
+
+install_npm() {
+  from_conda node "nodejs=$NODE_VERSION" || from_archive node \
+    "https://nodejs.org/dist/v$NODE_VERSION/node-v$NODE_VERSION-linux-$(by_machine x64 arm64).tar.gz" || return
+  ln -sf "$(dirname "$(readlink "$TOOLS/bin/node")")/npm" "$TOOLS/bin/"
 }
 
 install_gitea() {
