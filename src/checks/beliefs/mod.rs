@@ -3,6 +3,7 @@
 mod check_then_act;
 mod missing_release;
 mod null_dereference;
+mod short_length_test;
 mod unchecked_allocation;
 mod use_after_free;
 mod used_before_check;
@@ -16,6 +17,7 @@ pub(super) const FAMILY: Family = Family {
         &check_then_act::RULE,
         &missing_release::RULE,
         &null_dereference::RULE,
+        &short_length_test::RULE,
         &unchecked_allocation::RULE,
         &use_after_free::RULE,
         &used_before_check::RULE,

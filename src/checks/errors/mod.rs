@@ -4,6 +4,7 @@ mod async_callback;
 mod changed_while_iterated;
 mod loop_variable_closure;
 mod missing_await;
+mod null_task;
 mod overwritten_error;
 mod swallowed_error;
 mod wrong_error;
@@ -18,6 +19,7 @@ pub(super) const FAMILY: Family = Family {
         &changed_while_iterated::RULE,
         &loop_variable_closure::RULE,
         &missing_await::RULE,
+        &null_task::RULE,
         &overwritten_error::RULE,
         &swallowed_error::RULE,
         &wrong_error::RULE,

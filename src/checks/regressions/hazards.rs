@@ -9,6 +9,8 @@ pub(super) enum Danger {
     Null,
     /// A null goes into a call, which may or may not cope with it.
     NullArgument,
+    /// An optional value or a result holds nothing.
+    Vacant,
     WrongType,
     WrongCast,
     TooShort,
@@ -34,6 +36,8 @@ const LENGTHS: &str = "len length Length size Count count strlen Len";
 const EMPTINESS: &str = "isEmpty is_empty empty empty? IsNullOrEmpty isBlank";
 const PRESENCE: &str = "isset present? nonNull";
 const ABSENCE: &str = "IsNullOrEmpty IsNullOrWhiteSpace isNullOrEmpty blank?";
+const OCCUPANCY: &str = "isPresent has_value HasValue is_some is_ok";
+const VACANCY: &str = "isEmpty is_none is_err";
 const NON_EMPTINESS: &str = "isNotEmpty Any any?";
 const TAKES_ELEMENT: &str = "charAt get getFirst getLast removeFirst removeLast first last First Last front back top \
     pop_back pop_front pop popleft";
@@ -50,6 +54,7 @@ impl Danger {
         match self {
             Self::Null => "null",
             Self::NullArgument => "argument",
+            Self::Vacant => "vacant",
             Self::WrongType => "type",
             Self::WrongCast => "cast",
             Self::TooShort => "short",
@@ -81,6 +86,7 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
     let is_lenient = language.is_script()
         || matches!(language, Language::Ruby | Language::Php | Language::Shell);
     let must_exist = !is_lenient || operation.role() == Role::Object;
+    add(&[Danger::Vacant], unwrapped(operation));
     match operation.kind() {
         Kind::Member if language == Language::Ruby && operation.is_named(ANSWERED_BY_NIL) => {}
         // An empty smart pointer still has members of its own.
@@ -167,6 +173,20 @@ pub(super) fn hazards<'t>(code: &Analysis<'t>, operation: Node<'t>) -> Vec<Hazar
         _ => {}
     }
     found
+}
+
+/// The optional value whose content this takes.
+fn unwrapped(operation: Node<'_>) -> Option<Node<'_>> {
+    match (operation.language(), operation.kind(), operation.name()?) {
+        (Language::Java, Kind::Call, "get") if operation.argument(0).is_none() => {
+            operation.receiver()
+        }
+        (Language::Cpp, Kind::Call, "value") | (Language::Rust, Kind::Call, "unwrap") => {
+            operation.receiver()
+        }
+        (Language::CSharp, Kind::Member, "Value") => operation.object(),
+        _ => None,
+    }
 }
 
 /// Whether a loop gives the position, and so has a bound of its own.
@@ -260,6 +280,7 @@ impl<'t> Hazard<'t> {
                         && (self.danger == Danger::Null || may_be_pointer(code, self.subject))
                 }
             },
+            Danger::Vacant => asks(if guard.holds { OCCUPANCY } else { VACANCY }),
             Danger::WrongType => self.has_tested_type(guard),
             Danger::WrongCast => {
                 guard.holds

@@ -44,7 +44,7 @@ const DEMANDING: &str =
     "require requires required ensure check verify assert must enforce only guard guards";
 const ASKING: &str = "is has can";
 const ACCESS: &str = "auth authn authz authenticated authentication authorized authorization login logged signed admin \
-    administrator superuser staff permission permissions perm role roles owner ownership jwt csrf access";
+    administrator superuser staff permission permissions perm role roles owner ownership jwt csrf access permitted";
 const CHECKS: &str = "authorize authorize! Authorize PreAuthorize Secured RolesAllowed authenticate authenticate! \
     authenticate_user! denyAccessUnlessGranted authMiddleware user_passes_test current_user_can can?";
 const REFUSALS: &str = "forbidden unauthorized denied 401 403";

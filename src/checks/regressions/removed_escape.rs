@@ -20,11 +20,13 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.go", "package a\nfunc f(s string) { re(regexp.MustCompile(s)) }").was("package a\nfunc f(s string) { re(regexp.MustCompile(regexp.QuoteMeta(s))) }"),
         Example::new("a.rb", "def f(a)\n  run \"ls #{a}\"\nend\n").was("def f(a)\n  run \"ls #{a.shellescape}\"\nend\n"),
         Example::new("a.php", "<b><?= $a['name'] ?></b>\n").was("<b><?= e($a['name']) ?></b>\n"),
+        Example::new("a.js", "function f(a) {\n  send(`Name: ${a}`);\n}").was("function f(a) {\n  send(`Name: ${a.replace(/[\\r\\n]/g, '')}`);\n}"),
     ],
     good: &[
         Example::new("row.py", "def row(name):\n    name = html.escape(name)\n    return \"<td>\" + name + \"</td>\"\n").was("def row(name):\n    return \"<td>\" + html.escape(name) + \"</td>\"\n"),
         Example::new("a.js", "function f(a) { e.textContent = a; }").was("function f(a) { e.innerHTML = escapeHtml(a); }"),
         Example::new("a.js", "function f(a) {\n  login(\n    a,\n  );\n}").was("function f(a) {\n  open(\n    encodeURIComponent(a),\n  );\n}"),
+        Example::new("a.py", "def f(a):\n    g(a)\n").was("def f(a):\n    g(a.replace('_', '-'))\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -33,6 +35,8 @@ pub(super) const RULE: Rule = Rule {
 const ESCAPING: &str = "escape esc escapeshellarg shellescape addslashes htmlspecialchars htmlentities sanitize sanitise \
     quote urlencode rawurlencode";
 const ENCODERS: &str = "encodeURIComponent HtmlEncode UrlEncode forHtml encodeForHTML";
+/// A longer pattern stands for more than a few special characters.
+const LONGEST_SET: usize = 8;
 const TOPICS: &str = "escape escaped escaping encode encoded encoding quote quoted quoting sanitize sanitized sanitizing raw";
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
@@ -52,7 +56,16 @@ fn escaped(node: Node<'_>) -> Option<Node<'_>> {
         (has_word(name, ESCAPING) || is_listed(name, ENCODERS) || is_view_helper(name))
             && !has_word(name, "is has needs set un decode")
     };
-    node.of(Kind::Call)?.name().filter(is_escape)?;
+    if node.of(Kind::Call)?.is_named("replace replaceAll Replace gsub") {
+        let special = |text: &str| text.contains(['<', '"', '\'']) || text.contains("\\r");
+        let pattern = node.argument(0)?.children().next().map(Node::text);
+        let is_short = |text: &&str| text.len() <= LONGEST_SET;
+        let is_method = node.argument(2).is_none();
+        return node
+            .receiver()
+            .filter(|_| is_method && pattern.filter(is_short).is_some_and(special));
+    }
+    node.name().filter(is_escape)?;
     node.argument(0).or(node.receiver())
 }
 

@@ -42,6 +42,10 @@ pub(super) const RULE: Rule = Rule {
             .was("fn f(a: T) {\n  if let Ok(b) = a.text() {\n    g(b);\n  }\n}"),
         Example::new("a.rb", "def f(a)\n  g(a.key?(:b))\nend\n")
             .was("def f(a)\n  g(a.try(:key?, :b))\nend\n"),
+        Example::new("A.java", "class A { void f(T a) {\n  g(a.b().get());\n} }")
+            .was("class A { void f(T a) {\n  g(a.b().orElse(C));\n} }"),
+        Example::new("A.java", "class A { void f(T a) {\n  g(a.b());\n} }")
+            .was("class A { void f(T a) {\n  g(Objects.requireNonNullElse(a.b(), \"\"));\n} }"),
     ],
     good: &[
         Example::new(
@@ -66,6 +70,7 @@ const TOPICS: &str = "default defaults fallback fallbacks require required requi
 
 const HANDLING: &str =
     "unwrap_or unwrap_or_else unwrap_or_default map_or map_or_else is_some_and ok_or ok_or_else";
+const FILLING: &str = "requireNonNullElse nullToEmpty defaultString defaultIfNull firstNonNull";
 const LOOKUPS: &str = "get getenv fetch find match attribute attr first pop shift";
 
 fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
@@ -120,6 +125,10 @@ fn stricter(old: Node, new: Node) -> Option<&'static str> {
         (Language::Kotlin | Language::CSharp, Kind::Call) => {
             let suffix = old.name()?.strip_prefix(new.name()?)?;
             ("fails", keeps_receiver && is_listed(suffix, "OrNull OrDefault"))
+        }
+        (Language::Java | Language::Cpp, Kind::Call) => {
+            let is_lenient = old.is_named("orElse orElseGet value_or");
+            ("fails", keeps_receiver && is_lenient && new.is_named("get value"))
         }
         (Language::Ruby, Kind::Call | Kind::Member) => {
             let method = old.argument(0).filter(|_| old.is_named("try"))?.text();
@@ -180,6 +189,7 @@ fn loses_default(old: Node, new: Node) -> bool {
             .into_iter()
             .find(|(kept, _)| same(old.child(*kept), Some(new)) && tests_presence(old, new))
             .and_then(|(_, other)| old.child(other)),
+        Kind::Call if old.is_named(FILLING) => return same(old.argument(0), Some(new)),
         Kind::Call if old.name().is_some_and(|it| it.starts_with("get")) => {
             // A result that is stored may be tested later.
             let is_used = matches!(new.role(), Role::Object | Role::Argument);

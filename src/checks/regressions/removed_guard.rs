@@ -10,7 +10,7 @@ use crate::finding::Side;
 pub(super) const RULE: Rule = Rule {
     id: "removed-guard",
     summary: "A test is removed while the operation that it protected stays",
-    reason: "The old code ruled out a null, an empty list, a missing key, a zero divisor, a bad index \
+    reason: "The old code ruled out a null, an empty list or optional, a missing key, a zero divisor, a bad index \
         or size, a wrong type or a failed call before it went on; the new code goes on regardless. Not reported \
         when anything may have taken the test's place: anything new in the function, \
         other parameters, the same test elsewhere in the change, or an edit to the \
@@ -41,6 +41,9 @@ pub(super) const RULE: Rule = Rule {
         Example::new("A.java", "class A { String f(B b) {\n  return b.type().name();\n} }").was("class A { String f(B b) {\n  T type = b.type();\n  return type == null ? null : type.name();\n} }"),
         Example::new("a.py", "def f(a):\n    a.close()\n").was("def f(a):\n    if hasattr(a, 'close'):\n        a.close()\n"),
         Example::new("a.c", "void f(void) {\n  T *p = make(sizeof(*p));\n  p->a = 1;\n}").was("void f(void) {\n  T *p = make(sizeof(*p));\n  if (!p) return;\n  p->a = 1;\n}"),
+        Example::new("A.java", "class A { void f(Optional<B> b) {\n  g(b.get());\n} }").was("class A { void f(Optional<B> b) {\n  if (b.isPresent()) g(b.get());\n} }"),
+        Example::new("a.rs", "fn f(a: Option<u8>) {\n  g(a.unwrap());\n}").was("fn f(a: Option<u8>) {\n  if a.is_none() { return; }\n  g(a.unwrap());\n}"),
+        Example::new("A.cs", "class A { void F(int? b) {\n  G(b.Value);\n} }").was("class A { void F(int? b) {\n  if (b.HasValue) G(b.Value);\n} }"),
     ],
     good: &[
         Example::new("fetch.go", "package feed\n\nfunc status(resp *Response) int {\n\tif !answered(resp) {\n\t\treturn 0\n\t}\n\treturn resp.Code\n}\n")

@@ -5,8 +5,8 @@ use crate::checks::prelude::*;
 pub(super) const RULE: Rule = Rule {
     id: "removed-normalization",
     summary: "A value is no longer brought into one case, range or width before it is compared or used",
-    reason: "Text that was lower-cased for a comparison or lookup now matches in one spelling only, \
-        a number that was held to a bound can pass it, or a product is no longer widened first. Not reported when the function gains anything \
+    reason: "Text that was lower-cased or trimmed for a comparison or lookup now matches in one spelling only, \
+        a number that was held to a bound can pass it, a byte keeps its sign, or a product is no longer widened first. Not reported when the function gains anything \
         else, when the change also edits where the value comes from, or when a commit's message speaks \
         of case or limits.",
     bad: &[
@@ -17,6 +17,8 @@ pub(super) const RULE: Rule = Rule {
         Example::new("A.java", "class A { long f(int a) {\n  return a * 1000;\n} }").was("class A { long f(int a) {\n  return (long) a * 1000;\n} }"),
         Example::new("a.go", "package a\nfunc f(a string) bool {\n\treturn a == \"gzip\"\n}").was("package a\nfunc f(a string) bool {\n\treturn strings.EqualFold(a, \"gzip\")\n}"),
         Example::new("a.js", "function f(a) {\n  return /^http:/.test(a);\n}").was("function f(a) {\n  return /^http:/i.test(a);\n}"),
+        Example::new("a.py", "def f(a):\n    return a == 'on'\n").was("def f(a):\n    return a.strip() == 'on'\n"),
+        Example::new("A.java", "class A { int f(byte[] a) {\n  return a[0];\n} }").was("class A { int f(byte[] a) {\n  return a[0] & 0xFF;\n} }"),
     ],
     good: &[
         Example::new("links.py", "def is_nofollow(rel):\n    rel = rel.lower()\n    return \"nofollow\" in rel.split()\n").was("def is_nofollow(rel):\n    return \"nofollow\" in rel.lower().split()\n"),
@@ -27,9 +29,10 @@ pub(super) const RULE: Rule = Rule {
 };
 
 const TOPICS: &str = "case casing lower lowercase upper uppercase sensitive insensitive clamp clamping cap limit \
-    limits minimum maximum negative simplify cast casts";
+    limits minimum maximum negative simplify cast casts trim trimming strip whitespace";
 const FOLDING: &str = "lower upper casefold toLowerCase toUpperCase ToLower ToUpper ToLowerInvariant ToUpperInvariant \
     lowercase uppercase downcase upcase to_lowercase to_ascii_lowercase strtolower strtoupper mb_strtolower";
+const TRIMMING: &str = "strip trim Trim TrimSpace";
 const MATCHING: &str = "get has find fetch contains Contains includes include? equals Equals startswith startsWith \
     StartsWith endswith endsWith EndsWith indexOf in_array containsKey ContainsKey HasPrefix HasSuffix";
 
@@ -39,11 +42,15 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         if narrows(old, new) {
             return edited.gains_nothing().then(|| (new, report.variant("narrow")));
         }
+        if unmasks(old, new) {
+            return edited.gains_nothing().then(|| (new, report.variant("sign")));
+        }
         if loses_case_flag(old, new) {
             return Some((new, report.variant("case")));
         }
         let report = match bound(old.of(Kind::Call)?, new) {
             Some(bound) => report.variant("bound").quote("bound", bound),
+            None if wraps_match(old, new, TRIMMING) => report.variant("blanks"),
             None => loses_case(old, new).then(|| report.variant("case"))?,
         };
         let uses = |code: &Analysis<'t>, unit: Node| {
@@ -69,6 +76,16 @@ fn narrows(old: Node, new: Node) -> bool {
         .parent()
         .filter(|it| matches!(it.op(), Op::Multiply | Op::Shift | Op::Divide | Op::Add));
     widens && operation.is_some_and(|it| !it.descendants().take(16).any(is_wide))
+}
+
+/// Java's `bytes[i] & 0xff` becomes `bytes[i]`.
+fn unmasks(old: Node, new: Node) -> bool {
+    let is_mask = |it: Node| it.text().eq_ignore_ascii_case("0xff");
+    old.language() == Language::Java
+        && old.op() == Op::BitAnd
+        && new.is(Kind::Index)
+        && new.parent().is_none_or(|it| !it.is(Kind::Cast))
+        && old.operands().is_some_and(|(value, mask)| value.same_as(new) && is_mask(mask))
 }
 
 /// `/a/i` becomes `/a/`.
@@ -100,13 +117,19 @@ fn loses_case(old: Node, new: Node) -> bool {
         Some("strcasecmp") => "strcmp",
         Some("strncasecmp") => "strncmp",
         Some("stripos") => "strpos",
-        _ => {
-            let is_operand =
-                old.receiver().into_iter().chain(old.argument(0)).any(|it| it.same_as(new));
-            return old.is_named(FOLDING) && is_operand && is_matched(new);
-        }
+        _ => return wraps_match(old, new, FOLDING),
     };
     new.is_named(exact) && old.arguments().map(Node::shape).eq(new.arguments().map(Node::shape))
+}
+
+/// Whether `old` is one of these calls on nothing but `new`, which is compared or looked up.
+fn wraps_match(old: Node, new: Node, names: &str) -> bool {
+    let is_operand = match old.argument(0) {
+        Some(only) if only.same_as(new) => old.argument(1).is_none(),
+        Some(other) if other.is(Kind::String) => false,
+        _ => old.receiver().is_some_and(|it| it.same_as(new)),
+    };
+    old.is_named(names) && is_operand && is_matched(new)
 }
 
 fn is_matched(value: Node) -> bool {

@@ -1,6 +1,6 @@
 use super::edited::Edited;
 use super::replaced::{judge_replacements, only_removal};
-use crate::analysis::{Origin, is_self, within, writer};
+use crate::analysis::{Guard, Origin, is_self, within, writer};
 use crate::checks::names_on;
 use crate::checks::prelude::*;
 use crate::checks::words::has_word;
@@ -11,7 +11,8 @@ pub(super) const RULE: Rule = Rule {
     reason: "A case loses its `break` and runs into the next; a constructor or clean-up method no longer \
         calls its base class's; a field or variable that is still read loses its first value; a freed \
         pointer in a structure is no longer cleared; a way out no longer calls the callback; a listener \
-        is no longer taken off. Not reported when the function gains anything else, \
+        is no longer taken off; a wait group is no longer told; a value that is still used no longer gets \
+        its default or its bound. Not reported when the function gains anything else, \
         or when the change also works on that name elsewhere.",
     yields_to: "used-before-assignment undefined-name",
     bad: &[
@@ -25,18 +26,24 @@ pub(super) const RULE: Rule = Rule {
         Example::new("A.cs", "class A : B { void Dispose() {\n  G();\n} }").was("class A : B { void Dispose() {\n  G();\n  base.Dispose();\n} }"),
         Example::new("a.js", "function f(a, done) {\n  if (!a) {\n    return;\n  }\n  g(a, done);\n}").was("function f(a, done) {\n  if (!a) {\n    done();\n    return;\n  }\n  g(a, done);\n}"),
         Example::new("a.js", "function start() { a.on('b', g); }\nfunction stop() {\n  h();\n}").was("function start() { a.on('b', g); }\nfunction stop() {\n  a.off('b', g);\n  h();\n}"),
+        Example::new("a.py", "def f(a=None):\n    g(a)\n").was("def f(a=None):\n    if a is None:\n        a = []\n    g(a)\n"),
+        Example::new("a.rb", "def f(a)\n  g(a)\nend\n").was("def f(a)\n  a ||= {}\n  g(a)\nend\n"),
+        Example::new("a.c", "void f(int n) {\n  g(n);\n}").was("void f(int n) {\n  if (n < 0) n = 0;\n  g(n);\n}"),
+        Example::new("a.go", "package a\nfunc f() {\n\twg.Add(1)\n\tgo func() {\n\t\tg()\n\t}()\n}").was("package a\nfunc f() {\n\twg.Add(1)\n\tgo func() {\n\t\tdefer wg.Done()\n\t\tg()\n\t}()\n}"),
     ],
     good: &[
         Example::new("keys.c", "void press(int key) {\n    switch (key) {\n    case UP:\n        move(-1);\n    }\n}\n")
             .was("void press(int key) {\n    switch (key) {\n    case UP:\n        move(-1);\n        break;\n    }\n}\n"),
         Example::new("a.c", "int f(void) {\n  int n;\n  n = g();\n  return n;\n}").was("int f(void) {\n  int n = 0;\n  n = g();\n  return n;\n}"),
         Example::new("a.c", "void f(T *t) {\n  free(t->s);\n  free(t);\n}").was("void f(T *t) {\n  free(t->s);\n  t->s = NULL;\n  free(t);\n}"),
+        Example::new("a.py", "def f(a=None):\n    g()\n").was("def f(a=None):\n    if a is None:\n        a = []\n    g()\n"),
+        Example::new("a.go", "package a\nfunc f() {\n\tgo func() {\n\t\tg()\n\t}()\n}").was("package a\nfunc f() {\n\twg.Add(1)\n\tgo func() {\n\t\tdefer wg.Done()\n\t\tg()\n\t}()\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
 };
 
-const TOPICS: &str = "fall fallthrough super base init initialize initialise initialization initializer cleanup simplify callback listener listeners";
+const TOPICS: &str = "fall fallthrough super base init initialize initialise initialization initializer cleanup simplify callback listener listeners default defaults fallback clamp limit";
 const LIFECYCLE: &str = "init initialize construct dispose close destroy teardown";
 const MOST_MENTIONS: usize = 64;
 
@@ -46,7 +53,15 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
             Kind::Declare => uninitialized(change.new, old, new),
             Kind::Block => {
                 let step = only_removal(old, new)?;
+                if let Some((variant, value)) = correction(step) {
+                    let is_used = step.later_siblings().take(MOST_MENTIONS).any(|later| {
+                        later.descendants().any(|it| it.same_as(value) && writer(it).is_none())
+                    });
+                    let report = Report::at(step).variant(variant).quote("name", value);
+                    return (is_used && edited.gains_nothing()).then_some((value, report));
+                }
                 let variant = match step.kind() {
+                    Kind::Call | Kind::Defer if leaves_waiting(change, step) => Some("waiting"),
                     Kind::Break => falls_through(change.new, step, new).then_some("break"),
                     Kind::Call if is_completion(change.old, step) => Some("callback"),
                     Kind::Call if leaves_listener(change.new, step) => Some("listener"),
@@ -63,6 +78,49 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         found.filter(|_| edited.gains_nothing())
     };
     judge_replacements(change, TOPICS, judge)
+}
+
+/// The value that a step such as `if x < 0 { x = 0 }` or `x ||= []` puts right, and how.
+fn correction(step: Node<'_>) -> Option<(&'static str, Node<'_>)> {
+    let is_fallback = |it: Node| matches!(it.op(), Op::Or | Op::Coalesce);
+    if step.is(Kind::Assign) {
+        let (place, value) = (step.target()?, step.value()?);
+        let keeps = |it: Node| it.child(Role::Left).is_some_and(|it| it.same_as(place));
+        let fills = is_fallback(step) || is_fallback(value) && keeps(value);
+        return fills.then_some(("default", place));
+    }
+    let branch =
+        step.of(Kind::If).filter(|it| it.child(Role::Else).is_none())?.child(Role::Then)?;
+    let store = branch.last_child().filter(|it| it.previous_sibling().is_none())?;
+    let store = store.of(Kind::Assign).filter(|it| it.op() == Op::None)?;
+    let (place, value) = (store.target()?, store.value()?);
+    let [guard] = Guard::split(step.condition()?, true)[..] else { return None };
+    if guard.presence_test().is_some_and(|(it, is_null)| is_null && it.same_as(place)) {
+        return Some(("default", place));
+    }
+    let (_, op, limit) = guard.comparison().filter(|it| it.0.same_as(place))?;
+    match op {
+        Op::Equal if limit.plain_text() == Some("") => Some(("default", place)),
+        Op::Less | Op::LessOrEqual | Op::Greater | Op::GreaterOrEqual
+            if limit.same_as(value) && limit.is_literal() =>
+        {
+            Some(("bound", place))
+        }
+        _ => None,
+    }
+}
+
+/// Whether it counts down a wait group or latch that is counted up and awaited as before.
+fn leaves_waiting(change: &Comparison, step: Node) -> bool {
+    let call = step.of(Kind::Defer).and_then(Node::value).unwrap_or(step);
+    let group = call.receiver().filter(|_| call.is_named("Done countDown")).and_then(Node::name);
+    let others = |code: &Analysis, group| {
+        let calls = code.mentions(group).iter().filter_map(|it| it.place().method_call());
+        calls.filter(|it| it.name() != call.name()).count()
+    };
+    group.is_some_and(|group| {
+        others(change.new, group) == others(change.old, group) && others(change.new, group) > 0
+    })
 }
 
 fn falls_through<'t>(code: &Analysis<'t>, jump: Node<'t>, body: Node<'t>) -> bool {
