@@ -244,11 +244,7 @@ impl<'a> Comments<'a> {
         {
             return Message { key, args };
         }
-        let part = |part: &str| Message { key: format!("{key}.{part}"), args: args.clone() };
-        Message::new("checks.elsewhere")
-            .message("title", part("title"))
-            .message("body", part("body"))
-            .number("line", fault_lines.start as usize)
+        Message { key, args }.within("checks.elsewhere").number("line", fault_lines.start as usize)
     }
 
     fn finish(self) -> Vec<Finding> {
@@ -264,6 +260,7 @@ impl<'a> Comments<'a> {
             suggestion::withhold_broken(tree, &mut findings);
         }
         findings.sort_by_key(|finding| (finding.side, finding.line));
+        super::repeats::fold(&mut findings);
         findings
     }
 }

@@ -56,7 +56,7 @@ impl LineId {
     pub fn of(line: &str) -> Option<Self> {
         const COMMENTS: &[&str] = &["//", "/*", "* ", "*/", "# ", "##", "<!--"];
         const IMPORTS: &[&str] = &["import ", "from ", "use ", "using ", "require ", "#include"];
-        let line = line.trim();
+        let line = without_remark(line).trim();
         let is_aside = COMMENTS.iter().chain(IMPORTS).any(|start| line.starts_with(start));
         let words = line.trim_matches(|c: char| !c.is_alphanumeric());
         // Go lists its imports as bare strings.
@@ -73,6 +73,13 @@ impl LineId {
         let hash = Sha256::digest(line.split_whitespace().collect::<Vec<_>>().join(space));
         Some(Self(u32::from_le_bytes([hash[0], hash[1], hash[2], hash[3]])))
     }
+}
+
+/// Cuts off a comment at the end, unless a quote follows its mark and so may close a string.
+fn without_remark(line: &str) -> &str {
+    let cut = |mark| line.rsplit_once(mark).filter(|(_, rest)| !rest.contains(['"', '\'', '`']));
+    let python = cut("  # ").map(|(code, _)| code);
+    python.or_else(|| line.get(..=cut("; // ")?.0.len())).unwrap_or(line)
 }
 
 /// What one hunk does to the code, leaving out lines that it only indents anew.

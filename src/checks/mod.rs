@@ -15,6 +15,7 @@ mod misuse;
 mod names;
 mod novelty;
 mod regressions;
+mod repeats;
 mod report;
 mod rule;
 mod security;

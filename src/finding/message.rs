@@ -51,6 +51,18 @@ impl Message {
         self.with(name, Arg::Message(message))
     }
 
+    /// The two parts of what a finding says.
+    pub fn title_and_body(&self) -> [Self; 2] {
+        ["title", "body"]
+            .map(|part| Self { key: format!("{}.{part}", self.key), args: self.args.clone() })
+    }
+
+    /// The finding that `key` words around this one's title and body.
+    pub fn within(&self, key: &str) -> Self {
+        let [title, body] = self.title_and_body();
+        Self::new(key).message("title", title).message("body", body)
+    }
+
     /// Rewrites every string argument, however deep.
     pub fn rewrite(&mut self, rewrite: &impl Fn(&str) -> String) {
         for arg in self.args.values_mut() {

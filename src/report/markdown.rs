@@ -49,8 +49,7 @@ fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
 }
 
 fn statement(wording: &Wording, finding: &Finding) -> String {
-    let [title, body] =
-        Wording::title_and_body(&finding.message).map(|part| wording.markdown(&part));
+    let [title, body] = finding.message.title_and_body().map(|part| wording.markdown(&part));
     format!("**{title}** {body}").trim_end().to_owned()
 }
 

@@ -79,7 +79,7 @@ fn frame(wording: &Wording, finding: &Finding, masked: &MaskedFile<'_>, last_lin
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let [title, body] = Wording::title_and_body(&finding.message).map(|part| wording.plain(&part));
+    let [title, body] = finding.message.title_and_body().map(|part| wording.plain(&part));
     let removed =
         (finding.side == Side::Old).then(|| wording.plain(&Message::new("terminal.removed")));
     let snippet = Snippet::source(

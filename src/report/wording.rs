@@ -62,17 +62,9 @@ impl Wording {
         self.render(message, Style::Markdown)
     }
 
-    /// The two parts of what a finding says.
-    pub fn title_and_body(message: &Message) -> [Message; 2] {
-        ["title", "body"].map(|part| Message {
-            key: format!("{}.{part}", message.key),
-            args: message.args.clone(),
-        })
-    }
-
     /// What a finding says, as one plain line.
     pub fn finding(&self, message: &Message) -> String {
-        Self::title_and_body(message).map(|part| self.plain(&part)).join(" ").trim().to_owned()
+        message.title_and_body().map(|part| self.plain(&part)).join(" ").trim().to_owned()
     }
 
     /// The language's name in English, which is how a model is asked to write in it.

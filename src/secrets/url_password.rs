@@ -1,5 +1,7 @@
 //! `scheme://user:password@host`
 
+use std::net::Ipv4Addr;
+
 use memchr::memmem;
 
 use super::{Kind, Secret, character_classes, placeholder};
@@ -44,5 +46,8 @@ fn is_port(password: &str) -> bool {
 fn is_real(host: &str) -> bool {
     const STAND_INS: &[&str] =
         &["example", "test", "invalid", "localhost", "foo", "domain", "host", "127"];
-    host.contains('.') && !host.split('.').any(|label| STAND_INS.contains(&label))
+    let is_for_manuals = host.parse().is_ok_and(|it: Ipv4Addr| it.is_documentation());
+    !is_for_manuals
+        && host.contains('.')
+        && !host.split('.').any(|label| STAND_INS.contains(&label))
 }

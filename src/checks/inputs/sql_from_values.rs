@@ -31,6 +31,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("A.cs", "class A { void F(string a) { new SqlCommand($\"SELECT a FROM t WHERE b = '{a}'\", c); } }"),
         Example::new("a.kt", "fun f(a: String) = db.rawQuery(\"SELECT a FROM t WHERE b = '$a'\", null)\n"),
         Example::new("a.c", "void f(char *a) { snprintf(q, 99, \"SELECT a FROM t WHERE b = '%s'\", a); }"),
+        Example::new("a.py", "class A:\n    def name(self):\n        return self.form.name\n    def f(self, c):\n        c.execute(f\"SELECT a FROM t WHERE b = '{self.name()}'\")\n"),
     ],
     good: &[
         Example::new("users.py", "def find(db, name):\n    return db.execute(\"SELECT * FROM users WHERE name = ?\", (name,))\n"),
@@ -47,6 +48,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.go", "package p\nfunc (c C) drop(table string) { c.Exec(\"DELETE FROM \" + table + \" WHERE a = 1\") }\nfunc (c C) dropUsers() { c.drop(\"users\") }"),
         Example::new("migrations/a.php", "<?php function f($db, $a) { $db->exec(\"UPDATE t SET a = '\" . $a . \"'\"); }"),
         Example::new("a.rb", "def f(tags, n_tags)\n  run(\"SELECT a FROM t WHERE b IN (#{tags.to_sql}) AND c = #{n_tags}\")\nend\n"),
+        Example::new("a.go", "package p\nfunc (d D) ago(n int) string {\n\tif d.lite {\n\t\treturn \"now()\"\n\t}\n\treturn fmt.Sprintf(\"now() - %d\", n)\n}\nfunc (d D) f(inClause string) { d.Exec(\"DELETE FROM t WHERE a < \" + d.ago(3) + \" AND b IN \" + inClause) }"),
     ],
     check: Check::Nodes(&[Kind::String, Kind::Binary, Kind::Call], check),
     is_habit: is_migration,
@@ -193,7 +195,30 @@ fn is_safe<'t>(code: &Analysis<'t>, value: Node<'t>) -> bool {
             || makes_placeholders(part)
             || is_listed(part.grammar(), "command_substitution arithmetic_expansion")
             || is_allow_listed(code, part)
+            || gives_fixed_text(code, part)
     })
+}
+
+/// A call, with literals alone, of a function of this file that builds its result from nothing else.
+fn gives_fixed_text<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
+    let name = call.of(Kind::Call).and_then(Node::name).unwrap_or_default();
+    let [function] = code.functions_named(name) else { return false };
+    let is_given = |it: Node<'t>| {
+        function
+            .parameters()
+            .skip_while(|it| it.is_named("self cls"))
+            .any(|parameter| code.binding(it).is_some_and(|it| parameter.contains(it.declaration)))
+    };
+    let is_formatted = |it: Node<'t>| {
+        it.is(Kind::Call)
+            && code.format(it).is_some()
+            && it.arguments().all(|it| it.is_literal() || is_given(it))
+    };
+    let exits = function.local_descendants().filter(|it| it.is(Kind::Return));
+    let mut results = exits.filter_map(Node::value).peekable();
+    call.arguments().all(Node::is_literal)
+        && results.peek().is_some()
+        && results.all(|it| code.is_made_of(it, &|it| is_given(it) || is_formatted(it)))
 }
 
 fn is_number<'t>(code: &Analysis<'t>, value: Node<'t>) -> bool {
@@ -227,6 +252,7 @@ fn is_escaped(value: Node) -> bool {
     words.iter().any(|word| name.contains(word))
         || name.starts_with("sql")
         || name.ends_with("_sql")
+        || name.ends_with("clause")
 }
 
 fn makes_placeholders(value: Node) -> bool {

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use super::undefined_name::{has_unknown_names, is_tested, is_unbound};
 use crate::analysis::{Origin, within, writer};
+use crate::checks::LineId;
 use crate::checks::prelude::*;
 use crate::finding::Side;
 
@@ -54,6 +55,8 @@ pub(super) const RULE: Rule = Rule {
             .was("use a::{Builder, Ext as _};\nfn f(b: Vec<_>) {}\n"),
         Example::new("a.rs", "use crate::color::{self, Mode};\nfn f() { color::g(); }\n")
             .was("use crate::color;\nfn f() { color::g(); }\n"),
+        Example::new("a.js", "function f() {\n  n = g();\n  h(n);\n}")
+            .was("function f() {\n  var n = g();\n  h(n);\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -136,6 +139,12 @@ pub(super) fn declaration<'t>(change: &Comparison<'_, 't>, name: Node<'t>) -> Op
                 && !source.text().contains(".lang.")
                 && !is_defined_here()
         }
+        // In a plain script an assignment makes a global, and another script may now define one.
+        Language::JavaScript
+            if !is_strict(change.new) && (is_defined_here() || has_moved(change, source)) =>
+        {
+            false
+        }
         // A global of that name may be what the import stood in for.
         Language::JavaScript | Language::TypeScript => {
             before.is_local()
@@ -147,6 +156,17 @@ pub(super) fn declaration<'t>(change: &Comparison<'_, 't>, name: Node<'t>) -> Op
     let was_sound = !mentions.iter().any(|it| is_unbound(change.old, *it));
     (is_certain && was_sound && change.file.is_changed(Side::Old, before.declaration.line()))
         .then_some(before.declaration)
+}
+
+fn is_strict(code: &Analysis) -> bool {
+    let makes_strict = |it: Node| it.is(Kind::Import) || it.plain_text() == Some("use strict");
+    code.tree.root().children().any(makes_strict)
+}
+
+fn has_moved(change: &Comparison, source: Node) -> bool {
+    let head = LineId::of(change.file.old.line(source.line()));
+    !is_module(change.new)
+        && head.is_some_and(|it| change.history.adds_elsewhere(&change.file.path, it))
 }
 
 fn is_module(code: &Analysis) -> bool {

@@ -48,6 +48,7 @@ pub(super) const RULE: Rule = Rule {
             "<?php function f() { preg_match('/a/', 'a', $m); $l[] = $m; return isset($x) ? $l : fn($y) => $y . $l; }",
         ),
         Example::new("tests/cases/a.py", "request = {'uri': uri('/a')}\n"),
+        Example::new("a.js", "function f(a) { load(texts[a], function (texts) { g(texts); }); }"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -199,10 +200,6 @@ pub(super) fn is_tested<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
 
 fn is_out_of_scope<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
     let mentions = code.mentions(name.text());
-    let is_variable = |it: &Node<'t>| {
-        code.binding(*it)
-            .is_some_and(|it| matches!(it.origin, Origin::Variable | Origin::Parameter))
-    };
     let is_global =
         |it: &Node<'t>| writer(*it).is_some() && it.is(Kind::Name) && code.binding(*it).is_none();
     // A file that imports nothing may be one script among many that share their globals.
@@ -213,6 +210,12 @@ fn is_out_of_scope<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
         mentions
     } else {
         function.map_or(&[][..], |it| within(mentions, it.indices()))
+    };
+    // There a callback's parameter often hides one of those.
+    let is_variable = |it: &Node<'t>| {
+        code.binding(*it).is_some_and(|it| {
+            it.origin == Origin::Variable || is_module && it.origin == Origin::Parameter
+        })
     };
     name.text().starts_with(char::is_lowercase)
         && near.iter().any(is_variable)

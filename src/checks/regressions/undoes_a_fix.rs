@@ -25,6 +25,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("pages.py", "def page_count(rows, size):\n    # Rounds up.\n    return (len(rows) + size - 1) // size\n")
             .was("def page_count(rows, size):\n    return (len(rows) + size - 1) // size\n"),
         Example::new("a.py", "def f():\n    return 1\n").was("def f():\n    return 1\ndef helper(a):\n    return a + 1\n"),
+        Example::new("a.py", "def f():\n    raise E(a)\n").was("def f():\n    raise E(a)  # noqa\n"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -204,6 +205,11 @@ impl<'a, 't> Edits<'a, 't> {
 
     fn reversing(&self, fixed: &Edit) -> Option<&'a Hunk> {
         let candidates = self.by_line.get(fixed.added.first().or(fixed.removed.first())?)?;
+        let is_in_place = |edit: &Edit| {
+            let shared = fixed.around.len() - without(&fixed.around, &edit.around).len();
+            // A single line may well turn up in a similar function.
+            shared > if fixed.size() == 1 { fixed.around.len() / 2 } else { 0 }
+        };
         let reverses = |edit: &Edit| {
             // Lines that only come or go say too little unless the hunk holds nothing else.
             let is_one_sided = fixed.added.is_empty() || fixed.removed.is_empty();
@@ -211,7 +217,7 @@ impl<'a, 't> Edits<'a, 't> {
             spare.is_some_and(|spare| spare <= if is_one_sided { 0 } else { fixed.size() })
                 && without(&fixed.added, &edit.removed).is_empty()
                 && without(&fixed.removed, &edit.added).is_empty()
-                && without(&fixed.around, &edit.around).len() < fixed.around.len()
+                && is_in_place(edit)
         };
         candidates
             .iter()

@@ -37,6 +37,7 @@ pub(super) const RULE: Rule = Rule {
         ),
         Example::new("a.py", "class A:\n    def open(self):\n        return open(self.path)\n"),
         Example::new("A.cs", "class A : I { B Info { get; } IB I.Info { get { return Info; } } }"),
+        Example::new("a.cpp", "bool OnJoin(int a) { FOR_PLUGINS(OnJoin(a)); return true; }"),
     ],
     check: Check::Node(&[Kind::Function], check),
     ..Rule::DEFAULT
@@ -127,7 +128,12 @@ fn is_always_reached<'t>(code: &Analysis<'t>, node: Node<'t>, body: Node<'t>) ->
         let is_lazy = it.role() == Role::Right
             && it.parent().is_some_and(|it| it.op().is_logical() || it.op() == Op::Coalesce);
         let is_optional = it.has(Flag::Optional) || it.is(Kind::Assign) && it.op() != Op::None;
+        // A macro may put an object before its argument, or not run it.
+        let is_macro = it.language().is_c()
+            && it.is(Kind::Call)
+            && it.name().is_some_and(|it| !it.contains(char::is_lowercase));
         is_lazy
+            || is_macro
             || is_optional
             || it != body
                 && matches!(

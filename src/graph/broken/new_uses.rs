@@ -115,7 +115,13 @@ fn unfit_call(
     let is_misread = language == Language::Cpp && definition.unit.facts.is_open;
     // A Ruby class without a constructor often only adds to a foreign one.
     let is_reopened = language == Language::Ruby && symbols.is_empty();
+    // A block in a Ruby class's body is often run on another object.
+    let is_lent = language == Language::Ruby
+        && place.name() == place.chain
+        && (place.within.and_then(|it| unit.facts.definitions.get(it as usize)))
+            .is_some_and(|it| !it.sort.is_callable());
     if is_deliberate
+        || is_lent
         || is_reopened
         || is_misread
         || is_extension

@@ -30,8 +30,12 @@ pub(super) fn expects_failure(node: Node<'_>) -> bool {
 impl<'t> Extractor<'t> {
     /// Records the node if it refers to something, and tells whether its children still matter.
     pub(super) fn reference(&mut self, node: Node<'t>, place: &Place) -> bool {
-        let is_declared =
-            matches!(node.role(), Role::Name | Role::Target) && !node.is(Kind::Member);
+        let is_one_of_several = node.is(Kind::Name)
+            && node.parent().is_some_and(|it| {
+                it.is(Kind::List) && it.parent_as(Kind::Declare, Role::Target).is_some()
+            });
+        let is_declared = is_one_of_several
+            || matches!(node.role(), Role::Name | Role::Target) && !node.is(Kind::Member);
         let is_reference = match node.kind() {
             Kind::Name => {
                 let is_field_key = node.role() == Role::Key && self.language == Language::Go;

@@ -52,6 +52,21 @@ fn code_from_another_file_is_not_new_but_must_still_find_its_names() {
 }
 
 #[test]
+fn a_warning_that_recurs_in_a_file_is_said_once() {
+    let script = |count| (0..count).map(|n| format!("echo {n} | tee -a $1\n")).collect::<String>();
+    let before = [("README.md", "Tools\n")];
+    assert_eq!(places(&review(&before, &[("a.sh", &script(3))])).len(), 3);
+    let report = review(&before, &[("a.sh", &(script(9) + "rm $2\n"))]);
+    assert_eq!(
+        places(&report),
+        ["a.sh:1 unquoted-shell-variable", "a.sh:10 unquoted-shell-variable"]
+    );
+    let first = &report["findings"][0];
+    assert!(first["message"].as_str().unwrap().contains("8 more changed lines"), "{first}");
+    assert_eq!(first["suggestion"], "echo 0 | tee -a \"$1\"");
+}
+
+#[test]
 fn one_removal_gets_one_comment() {
     let before = "void f(void) {\n  T *p = malloc(9);\n  if (!p) return;\n  p->a = 1;\n}\n";
     let after = before.replace("  if (!p) return;\n", "");

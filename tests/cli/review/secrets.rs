@@ -67,6 +67,7 @@ fn placeholders_and_documented_examples_are_not() {
         "hf_downloadModelFromTheHubWithRetriesNow".into(),
         "postgres://user:password@db.shop.internal/app".into(),
         "postgres://postgres:postgres@localhost/app".into(),
+        "ftp://demo:bluebell@203.0.113.10/backup".into(),
         "postgres://app:${DB_PASSWORD}@db.shop.internal/app".into(),
         "f\"postgres://{user}:{secret}@db.shop.internal\"".into(),
         "https://app:<password>@shop.internal and amqp://%s:%s@shop.internal".into(),
