@@ -59,7 +59,6 @@ const VENDORED_FOLDERS: &[&str] = &[
     "3rdparty",
     "3rd-party",
     "3rd_party",
-    "3rdparty",
     "bower_components",
     "site-packages",
     "Godeps",
@@ -121,7 +120,14 @@ pub fn reasons_to_skip(path: &str) -> impl Iterator<Item = Skip> {
 }
 
 pub fn is_vendored(path: &str) -> bool {
-    VENDORED_FILES.contains(&file_name(path)) || is_in_folder(path, VENDORED_FOLDERS)
+    let name = file_name(path);
+    VENDORED_FILES.contains(&name) || is_in_folder(path, VENDORED_FOLDERS) || is_release(name)
+}
+
+/// A library's script as it was downloaded, such as `jquery-3.5.1.js`.
+fn is_release(name: &str) -> bool {
+    let parts = name.strip_suffix(".js").and_then(|stem| stem.rsplit_once('-'));
+    parts.is_some_and(|(_, version)| semver::Version::parse(version).is_ok())
 }
 
 /// A list of dependencies, about which a model has nothing to say.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::finding::{Finding, Message, Severity};
+use crate::finding::{Finding, Severity};
 
 /// Up to this many, each is worth its own comment and its own fix.
 const MOST_ALIKE: usize = 3;

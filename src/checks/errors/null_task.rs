@@ -27,8 +27,8 @@ pub(super) const RULE: Rule = Rule {
 fn check<'t>(_: &Analysis<'t>, exit: Node<'t>) -> Option<Report<'t>> {
     exit.value()?.of(Kind::Null)?;
     let method = exit.enclosing(Kind::Function).filter(|it| !it.has(Flag::Async))?;
-    let promised = method.child(Role::Type)?.text();
-    let is_task = promised.starts_with("Task<") && promised.ends_with('>')
-        || promised == "Task" && method.name()?.ends_with("Async");
+    // A project may have a plain `Task` of its own.
+    let is_task = method.child(Role::Type)?.text() == "Task"
+        && (method.child(Role::Generic).is_some() || method.name()?.ends_with("Async"));
     is_task.then(|| Report::at(exit))
 }

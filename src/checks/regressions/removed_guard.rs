@@ -59,6 +59,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.go", "package a\nfunc f(s []int) {\n\tfor i := range len(s) {\n\t\tg(s[i])\n\t}\n}").was("package a\nfunc f(s []int) {\n\tfor i := 0; i < len(s); i++ {\n\t\tg(s[i])\n\t}\n}"),
         Example::new("a.go", "package a\nfunc f(a []int) bool {\n\treturn len(a) > 0\n}").was("package a\nfunc f(a []int) bool {\n\treturn a != nil && len(a) > 0\n}"),
         Example::new("a.go", "package a\nfunc f(a []int) {\n\tfor i := len(a) - 1; i >= 0; i-- {\n\t\tg(a[i])\n\t}\n}").was("package a\nfunc f(a []int) {\n\tif len(a) == 0 {\n\t\treturn\n\t}\n\tfor i := len(a) - 1; i >= 0; i-- {\n\t\tg(a[i])\n\t}\n}"),
+        Example::new("a.go", "package a\nfunc f() {\n\ts, err := g()\n\tif err != nil {\n\t\tlog(err)\n\t}\n\ts.Do()\n}").was("package a\nfunc f() {\n\ts, err := g()\n\tif err == nil {\n\t\ts.Do()\n\t} else {\n\t\tlog(err)\n\t}\n}"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -175,7 +176,11 @@ fn exposed<'t>(change: &Comparison<'_, 't>, edited: &Edited<'t>) -> Vec<(Hazard<
                 .is_some_and(|it| it.text().contains("ArgumentNull"));
         let is_resized = hazard.danger == Danger::TooLarge
             && hazard.operation.object().is_some_and(|it| handled.contains(&it.shape()));
+        let is_still_tested = hazard.danger == Danger::Failed
+            && (hazard.subject.statement().next_sibling().and_then(Node::condition))
+                .is_some_and(|it| it.descendants().take(8).any(|it| it.is_named("err")));
         if is_handled
+            || is_still_tested
             || only_threw
             || is_resized
             || is_never_null

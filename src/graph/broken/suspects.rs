@@ -41,8 +41,10 @@ fn by_name(facts: Option<&Facts>) -> ByName<'_> {
 }
 
 fn same_shape(a: &Definition, b: &Definition) -> bool {
+    // In JavaScript the body decides which parameters count as required.
+    let [names, others] = [a, b].map(|it| it.parameters.iter().flatten().map(|it| &it.name));
     a.sort == b.sort
-        && a.parameters == b.parameters
+        && (a.parameters == b.parameters || a.signature == b.signature && names.eq(others))
         && a.has(Mark::Receiver) == b.has(Mark::Receiver)
 }
 

@@ -94,7 +94,7 @@ fn needed_names(function: Node<'_>) -> HashSet<&str> {
             _ if parent.has(Flag::Optional) || is_checked => tested.insert(name.text()),
             Role::Object | Role::Callee => needed.insert(name.text()),
             Role::Condition | Role::Target => tested.insert(name.text()),
-            _ if computes || parent.is(Kind::String) => needed.insert(name.text()),
+            _ if computes => needed.insert(name.text()),
             _ if matches!(parent.kind(), Kind::Binary | Kind::Unary) => tested.insert(name.text()),
             _ => false,
         };

@@ -15,7 +15,7 @@ pub(super) fn expects_failure(node: Node<'_>) -> bool {
     const TESTS: &str = "raises assertRaises assertRaisesRegex assert_raises throws assertThrows";
     const ERRORS: &str = "ImportError ModuleNotFoundError TypeError AttributeError NameError";
     match node.kind() {
-        Kind::Call if node.is_named("expect") => {
+        Kind::Call if node.is_named("expect _") => {
             node.argument(0).is_some_and(|it| it.is(Kind::Function))
         }
         Kind::Call => node.is_named(TESTS),

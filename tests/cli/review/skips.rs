@@ -27,6 +27,7 @@ fn every_skipped_file_has_its_reason() {
         ("api.py", &generated, "generated"),
         ("api_pb2.py", INJECTION, "generated"),
         ("lib/vendor/six.py", INJECTION, "vendored"),
+        ("static/widgets-3.5.1.js", "f(a == b);\n", "vendored"),
         ("logo.png", "PNG\0\0", "binary"),
         ("__init__.py", "", "empty"),
     ];
