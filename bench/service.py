@@ -3,6 +3,7 @@
 
 import argparse
 import contextlib
+import os
 import subprocess
 import tempfile
 import time
@@ -135,12 +136,8 @@ class Bench:
                     self.service.deliver(event | {"action": "review_requested", "requested_reviewer": bot})
                 self.service.wait_until_idle()
             print(f"after {self.service.metric('reviews_total'):.0f} reviews: {self.service.memory()}")
-            for command in (["status"], ["backup", str(self.folder / "backup.sqlite")]):
-                start = time.perf_counter()
-                subprocess.run(
-                    [self.service.binary, "--config", self.service.config, *command], capture_output=True, check=True
-                )
-                print(f"  {command[0]}: {(time.perf_counter() - start) * 1000:.0f} ms")
+            time_command(self.service, "status")
+            time_command(self.service, "backup", str(self.folder / "backup.sqlite"))
 
     def repositories(self) -> None:
         for number in range(1000):
@@ -153,9 +150,27 @@ class Bench:
                 seconds, used = time.perf_counter() - start, cpu_seconds(self.forge.process) - before
         print(f"start and catch-up with 1,000 repositories switched on: {seconds:.2f} s, CPU of the forge {used:.2f} s")
 
+    def admin(self) -> None:
+        (folder := self.folder / "admin").mkdir()
+        service = Service(self.service.binary, folder, self.forge, self.model.url)
+        service.config.unlink()
+        os.environ["PROOFMARK_ADMIN_PASSWORD"] = self.forge.password
+        setup = ["setup", "--url", self.forge.url, "--admin", "dev"]
+        places = ["--listen", f"127.0.0.1:{service.port}", "--data-dir", str(service.data)]
+        time_command(service, *setup, *places, "--no-model", "--switch-dir", str(self.folder / "forge/custom"))
+        with service.running():
+            time_command(service, "doctor", check=False)
+        time_command(self.service, "eval", "--cache-dir", str(folder))
+
+
+def time_command(service: Service, *command: str, check: bool = True) -> None:
+    start = time.perf_counter()
+    done = subprocess.run([service.binary, "--config", service.config, *command], capture_output=True, check=check)
+    print(f"  {command[0]}: {(time.perf_counter() - start) * 1000:.0f} ms, exit {done.returncode}")
+
 
 def main() -> None:
-    parts = ["start", "latency", "burst", "endurance", "repositories"]
+    parts = ["start", "latency", "burst", "endurance", "repositories", "admin"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="a release build of proofmark")
     parser.add_argument("httpx", help="a clone of encode/httpx")

@@ -53,8 +53,9 @@ impl<'t> Guard<'t> {
                 (self.test.receiver()?, self.holds)
             }
             None if self.test.is(Kind::Call) && self.test.is_named("is_null isNull") => {
-                // `p->is_null()` is about what `p` points to.
-                let is_direct = self.test.callee()?.op() != Op::Dereference;
+                // Only a smart pointer can be asked. `p->is_null()` is about what `p` points to.
+                let is_direct = matches!(self.test.language(), Language::Cpp | Language::Rust)
+                    && self.test.callee()?.op() != Op::Dereference;
                 (self.test.argument(0).or(self.test.receiver().filter(|_| is_direct))?, self.holds)
             }
             None => return None,

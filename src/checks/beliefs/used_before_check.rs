@@ -48,6 +48,10 @@ pub(super) const RULE: Rule = Rule {
             "def f(a):\n    b = a[0]\n    a.pop()\n    if not a:\n        return\ndef g(a):\n    c = a and a.d\n    if a is None:\n        return\n",
         ),
         Example::new("a.c", "void f(struct a *p) { g(p->n); if (p) free(p); }"),
+        Example::new(
+            "A.java",
+            "class A { void f(B b) { if (!b.isGood() && !b.isNull()) return; g(); } }",
+        ),
     ],
     check: Check::Node(&[Kind::If, Kind::Binary], check),
     ..Rule::DEFAULT

@@ -49,6 +49,8 @@ pub(super) const RULE: Rule = Rule {
         ),
         Example::new("tests/cases/a.py", "request = {'uri': uri('/a')}\n"),
         Example::new("a.js", "function f(a) { load(texts[a], function (texts) { g(texts); }); }"),
+        Example::new("a.py", "def f(n):\n    return _(\"a\") + ngettext(\"b\", \"c\", n)\n"),
+        Example::new("a.js", "function f(event) { events = event.split(\" \"); g(events); }"),
     ],
     check: Check::Change(check),
     ..Rule::DEFAULT
@@ -76,7 +78,10 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         .filter(|it| seen.insert(it.text()))
         .filter(|it| !was_unbound(it) && removed_but_used::declaration(change, *it).is_none());
     let report = |name: Node<'t>| {
-        let meant = similar(code, name);
+        // In a plain script, an assignment makes a global.
+        let is_set = code.mentions(name.text()).iter().take(32).any(|it| writer(*it).is_some());
+        let meant =
+            similar(code, name).filter(|_| !is_set || name.language() != Language::JavaScript);
         let is_certain = !name.language().is_script() || is_out_of_scope(code, name);
         let report = Report::at(name).quote("name", name);
         match meant {

@@ -44,6 +44,10 @@ pub(super) const RULE: Rule = Rule {
             "fun f() {\n    val ids = LongList()\n    ids.trim()\n    g(ids)\n}\n",
         ),
         Example::new("a.ts", "const a: string = f();\na.toLowerCase();\n"),
+        Example::new(
+            "A.cs",
+            "class A { void F(ReadOnlySpan<char> a, Span<char> b) { a.ToUpperInvariant(b); G(b); } }",
+        ),
     ],
     check: Check::Node(&[Kind::Binary, Kind::Call], check),
     ..Rule::DEFAULT
@@ -159,6 +163,10 @@ fn only_returns<'t>(code: &Analysis<'t>, call: Node<'t>) -> bool {
         && call.is_named("trim Trim TrimStart TrimEnd")
         && declared().is_none_or(|it| !it.text().eq_ignore_ascii_case("string"))
     {
+        return false;
+    }
+    // A span writes its result into the argument.
+    if call.is_named("ToLowerInvariant ToUpperInvariant") && call.argument(0).is_some() {
         return false;
     }
     let takes_callback = call.arguments().any(|it| it.is(Kind::Function));

@@ -38,6 +38,7 @@ pub(super) const RULE: Rule = Rule {
         Example::new("a.py", "class A:\n    def open(self):\n        return open(self.path)\n"),
         Example::new("A.cs", "class A : I { B Info { get; } IB I.Info { get { return Info; } } }"),
         Example::new("a.cpp", "bool OnJoin(int a) { FOR_PLUGINS(OnJoin(a)); return true; }"),
+        Example::new("A.cs", "class A { Mode Mode { get { return (Mode)((flags >> 6) & 3); } } }"),
     ],
     check: Check::Node(&[Kind::Function], check),
     ..Rule::DEFAULT
@@ -64,8 +65,7 @@ fn check<'t>(code: &Analysis<'t>, function: Node<'t>) -> Option<Report<'t>> {
                 let is_own = place.object().map_or(
                     property.is_some()
                         && code.binding(place).is_some_and(|it| !it.is_local())
-                        && place.role() != Role::Object
-                        && place.role() != Role::Callee,
+                        && !matches!(place.role(), Role::Object | Role::Callee | Role::Type),
                     is_self,
                 );
                 Some(place).filter(|_| {

@@ -120,7 +120,12 @@ fn unfit_call(
         && place.name() == place.chain
         && (place.within.and_then(|it| unit.facts.definitions.get(it as usize)))
             .is_some_and(|it| !it.sort.is_callable());
+    // A member's defaults stand in its class, and not where it is defined.
+    let lacks_defaults = language == Language::Cpp
+        && misfit == Misfit::TooFew
+        && symbols.iter().all(|it| it.signature.contains(&format!("::{}(", it.name)));
     if is_deliberate
+        || lacks_defaults
         || is_lent
         || is_reopened
         || is_misread

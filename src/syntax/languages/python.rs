@@ -189,4 +189,4 @@ const BUILTINS: &str = "\
     UnicodeEncodeError UnicodeError UnicodeTranslateError UnicodeWarning UserWarning ValueError \
     Warning WindowsError ZeroDivisionError \
     apply basestring buffer cmp execfile file intern long raw_input reduce reload unichr unicode \
-    xrange StandardError reveal_type get_ipython display _";
+    xrange StandardError reveal_type get_ipython display _ ngettext pgettext npgettext";
