@@ -92,7 +92,8 @@ impl Repo {
             let fields: Vec<_> = record.trim_start_matches('\0').split('\0').collect();
             let (header, files) = fields.split_first()?;
             let commit = Commit::parse(header).filter(Commit::is_fix)?;
-            let modified = files.chunks_exact(2).filter(|file| file[0].trim_start() == "M");
+            let modified =
+                files.as_chunks::<2>().0.iter().filter(|file| file[0].trim_start() == "M");
             Some(FixCommit { commit, modified: modified.map(|file| file[1].to_owned()).collect() })
         };
         Ok(String::from_utf8_lossy(&log).split("\0\0").filter_map(fix).collect())

@@ -257,7 +257,7 @@ impl Automaton<'_> {
         };
         let fails_after =
             |c: u8| [1 << c, 1 << b'!', END].into_iter().try_fold(states.clone(), step);
-        (b' '..=b'~').chain([b'\n']).any(|c| fails_after(c).is_some())
+        (b' '..=b'~').chain(*b"\n").any(|c| fails_after(c).is_some())
     }
 }
 
