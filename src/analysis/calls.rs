@@ -21,7 +21,7 @@ impl<'t> Analysis<'t> {
             let [write] = binding.writes[..] else { return None };
             let source = writer(write)?;
             return match binding.origin {
-                Origin::Function => Some(source).filter(|_| !call.has(Flag::New)),
+                Origin::Function => (!call.has(Flag::New)).then_some(source),
                 Origin::Variable => self.value(callee)?.of(Kind::Function),
                 Origin::Class if source.child(Role::Decorator).is_none() => {
                     self.method(source, "__init__")

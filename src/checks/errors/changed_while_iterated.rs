@@ -116,9 +116,7 @@ fn changers<'t>(code: &Analysis<'t>, collection: Node<'t>) -> Option<&'static st
         Language::Python => Some("remove pop discard popitem popleft clear add insert"),
         Language::JavaScript | Language::TypeScript => Some("splice shift unshift"),
         Language::CSharp => is_plain(&["List<"]).then_some("Remove RemoveAt Add Insert Clear"),
-        Language::Cpp => {
-            Some("erase push_back emplace_back clear").filter(|_| is_plain(&["vector"]))
-        }
+        Language::Cpp => is_plain(&["vector"]).then_some("erase push_back emplace_back clear"),
         _ => (is_plain(&["List", "Set", "Map"]) && !is_concurrent_file())
             .then_some("remove removeAt add clear"),
     }

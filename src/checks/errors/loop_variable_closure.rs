@@ -69,10 +69,8 @@ fn check<'t>(code: &Analysis<'t>, repeat: Node<'t>) -> Option<Report<'t>> {
                 .take_while(|it| region.contains(*it))
                 .filter(|it| it.is(Kind::Function))
                 .last()?;
-            Some((*read, closure)).filter(|_| {
-                closure.body().is_some_and(|it| it.contains(*read))
-                    && outlives(code, closure, region)
-            })
+            (closure.body().is_some_and(|it| it.contains(*read)) && outlives(code, closure, region))
+                .then_some((*read, closure))
         };
         let (read, closure) =
             within(&binding.reads, region.indices()).iter().take(64).find_map(captor)?;

@@ -114,7 +114,8 @@ fn port_ranges(rule: Node) -> Vec<std::ops::RangeInclusive<i64>> {
         .or(at(rule, "ip_protocol"))
         .map_or("", |it| it.text().trim_matches('"'));
     if is_listed(protocol, "-1 all") {
-        return vec![0..=i64::MAX];
+        let every_port = 0..=i64::MAX;
+        return vec![every_port];
     }
     let allowed =
         rule.children().filter(|it| it.child(Role::Type).is_some_and(|it| it.is_named("allow")));

@@ -45,7 +45,8 @@ fn family(flag: Node<'_>) -> Option<&str> {
         Language::Python => {
             flag.object()?.name().filter(|it| is_listed(it, "re os stat select fcntl"))
         }
-        _ => Some(name.split_once('_')?.0)
-            .filter(|_| !name.split('_').any(|it| is_listed(it, SWITCHES))),
+        _ => {
+            (!name.split('_').any(|it| is_listed(it, SWITCHES))).then_some(name.split_once('_')?.0)
+        }
     }
 }

@@ -82,7 +82,7 @@ fn named_pattern<'t>(code: &Analysis<'t>, string: Node<'t>) -> Option<String> {
             crate::checks::words::has_word(holder, "re regex regexp")
         }
     };
-    match &code.pieces(Some(string).filter(|_| is_pattern)?)[..] {
+    match &code.pieces(is_pattern.then_some(string)?)[..] {
         [crate::analysis::Piece::Text(text)] => Some(text.replace(r"\\", r"\")),
         _ => None,
     }

@@ -68,11 +68,10 @@ fn check<'t>(code: &Analysis<'t>, function: Node<'t>) -> Option<Report<'t>> {
                         && !matches!(place.role(), Role::Object | Role::Callee | Role::Type),
                     is_self,
                 );
-                Some(place).filter(|_| {
-                    is_own
-                        && (place.role() == Role::Target) == is_setter
-                        && place.enclosing(Kind::Call).is_none_or(|it| !it.is_named("nameof"))
-                })
+                (is_own
+                    && (place.role() == Role::Target) == is_setter
+                    && place.enclosing(Kind::Call).is_none_or(|it| !it.is_named("nameof")))
+                .then_some(place)
             }
             None => place.parent_as(Kind::Call, Role::Callee).filter(|call| {
                 code.called(*call) == Some(function) && is_same_overload(*call, function)

@@ -124,9 +124,7 @@ impl Look<'_> {
         let Some((id, work)) = self.waiting()?.into_iter().next() else { return Ok(None) };
         let why = Message::new("chat.failed").message("why", failure.message());
         let apology = Work::say(&wording(service, self.key)?, &[why]);
-        service
-            .store
-            .move_command(id, Some(&apology).filter(|_| !matches!(work, Work::Reply(_))))?;
+        service.store.move_command(id, (!matches!(work, Work::Reply(_))).then_some(&apology))?;
         Ok(Some(Retries::default()))
     }
 }
