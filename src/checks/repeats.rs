@@ -1,17 +1,19 @@
-//! A warning that would stand in the same words on many lines of a file is said once.
+//! One cause that shows on many lines of a file gets one comment.
 
 use std::collections::HashMap;
 
-use crate::finding::{Finding, Severity};
+use super::catalog;
+use crate::finding::Finding;
 
 /// Up to this many, each is worth its own comment and its own fix.
 const MOST_ALIKE: usize = 3;
 
-/// The first of them stays, and says how many others there are. Errors all stay.
+/// The first of them stays, and says how many others there are.
 pub(super) fn fold(findings: &mut Vec<Finding>) {
+    let folding: Vec<_> = catalog().filter(|it| it.folds_repeats).map(|it| it.id).collect();
     let mut alike = HashMap::<_, Vec<usize>>::new();
     for (index, finding) in findings.iter().enumerate() {
-        if finding.severity != Severity::Error {
+        if folding.contains(&finding.rule.as_str()) {
             alike.entry(format!("{:?}", finding.message)).or_default().push(index);
         }
     }

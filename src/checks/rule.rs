@@ -36,6 +36,8 @@ pub struct Rule {
     pub yields_to: &'static str,
     /// Runs also on code that comes from another file, since the move may be what breaks it.
     pub on_moved_code: bool,
+    /// Many findings in the same words have one cause, and get one comment.
+    pub folds_repeats: bool,
     /// Whether the file shows that its authors write this on purpose.
     pub is_habit: fn(&Comparison) -> bool,
     /// Each gives one finding. The first is shown to people.
@@ -79,6 +81,7 @@ impl Rule {
         aliases: "",
         yields_to: "",
         on_moved_code: false,
+        folds_repeats: false,
         is_habit: |_| false,
         bad: &[],
         good: &[],

@@ -9,6 +9,7 @@ pub(super) const RULE: Rule = Rule {
         plain words, or that holds a list or options meant to be split.",
     languages: &[Language::Shell],
     is_security: true,
+    folds_repeats: true,
     aliases: "SC2086 SC2068 SC2048 2086",
     bad: &[
         Example::new("clean.sh", "target=$1\nrm -rf $target/*\n").fixed("rm -rf \"$target\"/*"),

@@ -52,7 +52,7 @@ fn code_from_another_file_is_not_new_but_must_still_find_its_names() {
 }
 
 #[test]
-fn a_warning_that_recurs_in_a_file_is_said_once() {
+fn an_unquoted_variable_that_recurs_in_a_file_is_said_once() {
     let script = |count| (0..count).map(|n| format!("echo {n} | tee -a $1\n")).collect::<String>();
     let before = [("README.md", "Tools\n")];
     assert_eq!(places(&review(&before, &[("a.sh", &script(3))])).len(), 3);
