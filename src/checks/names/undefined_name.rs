@@ -78,10 +78,8 @@ fn check<'t>(change: &Comparison<'_, 't>) -> Vec<Report<'t>> {
         .filter(|it| seen.insert(it.text()))
         .filter(|it| !was_unbound(it) && removed_but_used::declaration(change, *it).is_none());
     let report = |name: Node<'t>| {
-        // In a plain script, an assignment makes a global.
-        let is_set = code.mentions(name.text()).iter().take(32).any(|it| writer(*it).is_some());
-        let meant =
-            similar(code, name).filter(|_| !is_set || name.language() != Language::JavaScript);
+        let meant = similar(code, name)
+            .filter(|_| name.language() != Language::JavaScript || !is_made_global(code, name));
         let is_certain = !name.language().is_script() || is_out_of_scope(code, name);
         let report = Report::at(name).quote("name", name);
         match meant {
@@ -203,10 +201,15 @@ pub(super) fn is_tested<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
         || code.tree.comments().any(declares)
 }
 
+/// In a plain script, an assignment to an undeclared name makes a global.
+fn is_made_global<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
+    let makes_it =
+        |it: &Node<'t>| writer(*it).is_some() && it.is(Kind::Name) && code.binding(*it).is_none();
+    code.mentions(name.text()).iter().any(makes_it)
+}
+
 fn is_out_of_scope<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
     let mentions = code.mentions(name.text());
-    let is_global =
-        |it: &Node<'t>| writer(*it).is_some() && it.is(Kind::Name) && code.binding(*it).is_none();
     // A file that imports nothing may be one script among many that share their globals.
     let function = name.ancestors().filter(|it| it.is(Kind::Function)).last();
     let is_module = code.tree.root().children().any(|it| it.is(Kind::Import))
@@ -224,7 +227,7 @@ fn is_out_of_scope<'t>(code: &Analysis<'t>, name: Node<'t>) -> bool {
     };
     name.text().starts_with(char::is_lowercase)
         && near.iter().any(is_variable)
-        && !mentions.iter().any(is_global)
+        && !is_made_global(code, name)
 }
 
 /// The one name in sight that is a slip of the fingers away.
